@@ -1,0 +1,100 @@
+"""Finds and loads domains. A loaded domain never changes, so all its users share one copy."""
+
+import os
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from .acts import DONTCARE, NAME, USER_ACT_TYPES
+from .database import Database
+from .goals import GoalSampler
+from .layout import Layout
+from .neighbours import Vocabulary
+from .ontology import DomainError, Ontology, read_ontology
+from .tables import Columns, read_table
+
+BUILT_IN_DOMAINS = ("Cafes", "Hotels", "Cameras")
+
+_BUILT_IN_FOLDER = Path(__file__).parent / "domains"
+_RULES_SUFFIX = "-rules.json"
+_TABLE_SUFFIXES = ("-dbase.db", "-dbase.csv", ".csv")
+
+Folder = str | os.PathLike[str] | None
+
+
+class Domain:
+    """An ontology and its table, with everything that follows from them alone."""
+
+    def __init__(self, name: str, ontology: Ontology, columns: Columns):
+        self.name = name
+        self.ontology = ontology
+        self.database = Database(columns, ontology.constraint_slots)
+        self.layout = Layout(ontology)
+        self.act_words = Vocabulary("acts", USER_ACT_TYPES)
+        self.slot_words = Vocabulary("slots", ontology.requestable)
+        self.value_words = {
+            slot: Vocabulary(f"values/{slot}", (*values, DONTCARE))
+            for slot, values in ontology.values.items()
+        }
+
+    @cached_property
+    def goals(self) -> GoalSampler:
+        return GoalSampler(self.ontology, self.database)
+
+
+def load_domain(name: str, data_dir: Folder = None) -> Domain:
+    """Loads a domain from `data_dir`, a PyDial checkout or a plain folder, or a built-in one.
+
+    Raises:
+        DomainError: if there is no such domain, or its files cannot be used.
+    """
+    try:
+        rules = _find_rules(name, data_dir)
+        tables = [rules.with_name(name + suffix) for suffix in _TABLE_SUFFIXES]
+        table = next(filter(Path.is_file, tables), None)
+        if table is None:
+            expected = " or ".join(path.name for path in tables)
+            raise DomainError(f"{rules} has no table beside it; expected {expected}")
+        return _load(name, rules, table, (_version(rules), _version(table)))
+    except OSError as error:
+        raise DomainError(f"{error.filename}: {error.strerror}") from None
+
+
+def _find_rules(name: str, data_dir: Folder) -> Path:
+    folders = [_BUILT_IN_FOLDER]
+    if data_dir is not None:
+        root = Path(data_dir).expanduser()
+        if not root.is_dir():
+            raise DomainError(f"The data folder {root} does not exist, or is not a folder.")
+        folders += filter(Path.is_dir, [root / "ontology" / "ontologies", root])
+    available = {
+        file.removesuffix(_RULES_SUFFIX): (folder, file)
+        for folder in folders
+        for file in os.listdir(folder)
+        if file.endswith(_RULES_SUFFIX)
+    }
+    if not isinstance(name, str) or name not in available:
+        where = "a data_dir that holds" if data_dir is None else f"{data_dir} to hold"
+        raise DomainError(
+            f"Unknown domain {name!r}; available: {', '.join(sorted(available))}. "
+            f"It needs {where} {name}{_RULES_SUFFIX} and a table."
+        )
+    return Path(*available[name])
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size
+
+
+@lru_cache(maxsize=16)
+def _load(name: str, rules: Path, table: Path, versions: object) -> Domain:
+    """`versions` only keys the cache, so that an edited file is read again."""
+    ontology = read_ontology(rules)
+    columns = read_table(table, name, ontology.requestable)
+    for slot in (NAME, *ontology.constraint_slots):
+        if set(ontology.values[slot]).isdisjoint(columns[slot]):
+            raise DomainError(
+                f"{table}: the column {slot!r} has none of the values that {rules.name} lists "
+                f"for it (it has {columns[slot][0]!r}, the rules {ontology.values[slot][0]!r})"
+            )
+    return Domain(name, ontology, columns)

@@ -1,0 +1,138 @@
+"""What a user wants, and how it is drawn."""
+
+import math
+from bisect import bisect
+from dataclasses import dataclass
+from itertools import accumulate, combinations
+from random import Random
+
+import numpy as np
+
+from .acts import DONTCARE, NAME, NOT_NAME
+from .database import Database
+from .memo import Memo
+from .ontology import Ontology
+
+CONSTRAINTS_PER_GOAL = 3
+
+Slots = tuple[str, ...]
+
+
+@dataclass
+class Goal:
+    """Ordered constraints, and the slots to find out about with the answers so far.
+
+    Besides constraint slots, the constraints can come to hold an accepted venue under `NAME`
+    and a rejected one under `NOT_NAME`.
+    """
+
+    constraints: dict[str, str]
+    requests: dict[str, str | None]
+
+    def copy(self) -> "Goal":
+        return Goal(self.constraints.copy(), self.requests.copy())
+
+    def constrain(self, slot: str, value: str) -> None:
+        """Sets a constraint and moves it to the end."""
+        self.constraints.pop(slot, None)
+        self.constraints[slot] = value
+
+    def drop_name_constraints(self) -> None:
+        self.constraints.pop(NAME, None)
+        self.constraints.pop(NOT_NAME, None)
+
+    def allows_name(self, name: str) -> bool:
+        wanted = self.constraints.get(NAME, DONTCARE)
+        return wanted in (name, DONTCARE) and self.constraints.get(NOT_NAME) != name
+
+    def open_requests(self) -> list[str]:
+        return [slot for slot, answer in self.requests.items() if answer is None]
+
+    def reset_requests(self) -> None:
+        self.requests = dict.fromkeys(self.requests)
+
+    def is_met(self, database: Database) -> bool:
+        """Success: every request has an answer, and the venue named fits the constraints."""
+        name = self.requests[NAME]
+        if name is None or None in self.requests.values() or not self.allows_name(name):
+            return False
+        wanted = [item for item in self.constraints.items() if item[0] != NOT_NAME]
+        return database.query([(NAME, name), *wanted]) != 0
+
+
+class GoalSampler:
+    """Draws goals whose constraints match exactly 2 or 3 rows.
+
+    The benchmark picks three slots, and a value or `dontcare` for each, until they do. Counting
+    the acceptable goals first gives the same distribution without a loop that might never end.
+    If the table has no such goal, any goal that matches a row is acceptable.
+    """
+
+    def __init__(self, ontology: Ontology, database: Database):
+        self._ontology = ontology
+        self._columns = database.columns
+        self._row_count = len(database.names)
+        self._codes = {slot: self._encode(slot) for slot in ontology.constraint_slots}
+        self._request_pool = [
+            slot for slot in ontology.requestable if slot not in ontology.constraint_slots
+        ]
+        self._examples = Memo(self._example_rows, limit=1000)
+        for self._matches in ((2, 3), (1, self._row_count)):
+            self.shapes = self._weigh_shapes()
+            if self.shapes:
+                break
+        self._shape_list = list(self.shapes)
+        self._cumulative = list(accumulate(self.shapes.values()))
+
+    def sample(self, rng: Random) -> Goal:
+        at = bisect(self._cumulative, rng.random() * self._cumulative[-1])
+        slots, valued = self._shape_list[at]
+        rows = self._examples[valued]
+        row = rows[rng.randrange(len(rows))]
+        constraints = {
+            slot: self._columns[slot][row] if slot in valued else DONTCARE
+            for slot in rng.sample(slots, len(slots))
+        }
+        count = min(rng.randrange(3), len(self._request_pool))
+        # The pool holds `name`, so a draw can add nothing.
+        return Goal(constraints, dict.fromkeys([NAME, *rng.sample(self._request_pool, count)]))
+
+    def _weigh_shapes(self) -> dict[tuple[Slots, Slots], float]:
+        """For a goal's slots and those that are not `dontcare`: the chance of acceptable values."""
+        values, all_slots = self._ontology.values, self._ontology.constraint_slots
+        counts = Memo(lambda valued: len(self._acceptable_keys(self._keys(valued))), limit=10**6)
+        shapes = {}
+        for slots in combinations(all_slots, min(CONSTRAINTS_PER_GOAL, len(all_slots))):
+            draws = math.prod(len(values[slot]) + 1 for slot in slots)
+            for size in range(len(slots) + 1):
+                for valued in combinations(slots, size):
+                    if counts[valued]:
+                        shapes[slots, valued] = counts[valued] / draws
+        return shapes
+
+    def _encode(self, slot: str) -> np.ndarray:
+        """Each row's position in the slot's values, or -1 for a cell that no user can ask for."""
+        positions = {value: at for at, value in enumerate(self._ontology.values[slot])}
+        return np.array([positions.get(cell, -1) for cell in self._columns[slot]], np.int32)
+
+    def _keys(self, slots: Slots) -> np.ndarray:
+        """One number per row, equal for rows that agree on `slots`; negative if unaskable."""
+        sizes = [len(self._ontology.values[slot]) for slot in slots]
+        keys = np.zeros(self._row_count, np.int32 if math.prod(sizes) < 2**31 else np.int64)
+        unaskable = np.zeros(self._row_count, np.int32)
+        for slot, size in zip(slots, sizes, strict=True):
+            keys *= size
+            keys += self._codes[slot]
+            unaskable |= self._codes[slot]
+        return keys | (unaskable >> 31)
+
+    def _acceptable_keys(self, keys: np.ndarray) -> np.ndarray:
+        distinct, counts = np.unique(keys, return_counts=True)
+        fewest, most = self._matches
+        return distinct[(distinct >= 0) & (counts >= fewest) & (counts <= most)]
+
+    def _example_rows(self, slots: Slots) -> np.ndarray:
+        """One row for each acceptable combination of values on `slots`."""
+        keys = self._keys(slots)
+        distinct, first_rows = np.unique(keys, return_index=True)
+        return first_rows[distinct.searchsorted(self._acceptable_keys(keys))]

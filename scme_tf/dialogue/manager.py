@@ -1,0 +1,63 @@
+"""Serves a trained policy: scored user acts in, a system act out."""
+
+from collections.abc import Callable, Iterable
+from random import Random
+from typing import Any
+
+from .acts import Act
+from .domain import Folder, load_domain
+from .settings import get_setting
+from .system import Observation, System
+from .validation import as_hypotheses
+
+
+class DialogueManager:
+    """Holds one conversation at a time, with the tracker, masks and actions used in training.
+
+    Args:
+        domain: a built-in domain, or one in `data_dir`.
+        policy: maps one observation, `{"state": ..., "mask": ...}`, to an action's index.
+        data_dir: a PyDial checkout, or a folder of rules files and tables.
+        setting: the setting that the policy was trained in. It decides whether masks are on.
+        mask_bye: as in training.
+        seed: fixes the system's random choices, such as which five slots an offer names.
+    """
+
+    def __init__(
+        self,
+        domain: str,
+        policy: Callable[[Observation], Any],
+        data_dir: Folder = None,
+        setting: int = 3,
+        mask_bye: bool = False,
+        seed: int | None = None,
+    ):
+        if not callable(policy):
+            raise ValueError(f"The policy must map an observation to an action; got {policy!r}.")
+        self._masks = get_setting(setting).masks
+        self._mask_bye = mask_bye
+        self._policy = policy
+        self._rng = Random(None if seed is None else int(seed))
+        self.domain = load_domain(domain, data_dir)
+        self.action_names = list(self.domain.layout.action_names)
+        self.reset()
+
+    def reset(self) -> Act:
+        """Starts a new conversation, and returns the greeting."""
+        self._system = System(self.domain, self._masks, self._mask_bye, self._rng)
+        return self._system.last_act
+
+    def respond(self, heard: Iterable[tuple[Act | str, float]] | Act | str) -> Act:
+        """Answers the user.
+
+        Args:
+            heard: what the user may have said, as acts with scores that total at most 1, or one
+                act that is certain.
+
+        Raises:
+            ValueError: for an unknown act type, slot or value, or a bad score. The conversation
+                is then as it was before the call.
+        """
+        system = self._system
+        system.hear(as_hypotheses(self.domain, heard))
+        return system.say(system.convert(self._policy(system.observe())))

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+from .memo import Memo
 
 NAME = "name"
 NOT_NAME = "name!"  # The item `name!=X`. No other slot is ever negated.
@@ -49,21 +52,34 @@ class Act(NamedTuple):
     def __str__(self) -> str:
         return f"{self.type}({format_items(self.items)})"
 
-    def same_as(self, other: "Act") -> bool:
-        """Equality up to the order of the items."""
-        return (
-            self.type == other.type
-            and len(self.items) == len(other.items)
-            and set(self.items) == set(other.items)
-        )
-
     def mentions(self, slot: str) -> bool:
         return slot in dict(self.items)
 
 
-Hypotheses = list[tuple[Act, float]]  # What was heard: acts whose scores total 1.
+PlainAct = tuple[str, tuple[Item, ...]]  # Equal to the Act, and much cheaper to build.
 
-HELLO, BYE, REQMORE, REQALTS, NULL = map(Act, ("hello", "bye", "reqmore", "reqalts", "null"))
+# What was heard: acts, their weights, and the total that turns a weight into a score. Weights
+# past the last act mean nothing.
+Hypotheses = tuple[Sequence[PlainAct], Sequence[float], float]
+
+HELLO, BYE, NULL = Act("hello"), Act("bye"), Act("null")
+AFFIRM, REQALTS, REQMORE = Act("affirm"), Act("reqalts"), Act("reqmore")
+
+# `ONE_ITEM_ACTS[type, slot, value]` is several times faster than building the act.
+ONE_ITEM_ACTS: Memo[tuple[str, str, Any], Act] = Memo(lambda key: Act(key[0], (key[1:],)))
+
+
+def are_same(act: PlainAct, other: PlainAct) -> bool:
+    """Equality up to the order of the items."""
+    items, others = act[1], other[1]
+    if act[0] != other[0] or len(items) != len(others):
+        return False
+    return items == others or items[0] in others and set(items) == set(others)
+
+
+def scored(hypotheses: Hypotheses) -> list[tuple[Act, float]]:
+    acts, weights, total = hypotheses
+    return [(Act(*act), weights[at] / total) for at, act in enumerate(acts)]
 
 
 def normalise(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from array import array
 
-from .layout import NONE, Layout
+from .layout import NONE
 
 
 class SlotBelief:
@@ -17,50 +17,44 @@ class SlotBelief:
         first, first_mass: the most believed value and its belief.
     """
 
-    __slots__ = ("_first_at", "_labels", "_positions", "_state")
-    __slots__ += ("first", "first_mass", "masses", "none", "threshold")  # type: ignore[assignment]
-
-    def __init__(self, slot: str, layout: Layout, state: array):
-        self._positions = layout.goals[slot]
-        self._labels = layout.labels
+    def __init__(self, positions: dict[str, int], labels: list[str], state: array):
+        self._labels = labels
         self._state = state
+        self._none_at = none_at = positions[NONE]
+        self._start = self._first_at = none_at + 2 - len(positions)
         self.masses: dict[int, float] = {}
         self.none = 1.0
-        self.first = next(iter(self._positions))
+        self.first = labels[self._start]
         self.first_mass = 0.0
-        self._first_at = self._positions[self.first]
-        self.threshold = 1 / (len(self._positions) - 2 - 0.1)  # Less `NONE` and `dontcare`.
 
-    def update(self, scores: dict[str, float]) -> None:
-        """The focus rule: old beliefs shrink by the total score of what was just heard."""
-        masses, state, positions = self.masses, self._state, self._positions
-        keep = 1.0 - sum(scores.values())
-        if keep > 0:
-            for at, mass in masses.items():
-                masses[at] = state[at] = mass * keep
-        else:
-            keep = 0.0
-            for at in masses:
-                state[at] = 0.0
+    def update(self, scores: list[tuple[int, float]], total: float) -> None:
+        """The focus rule: old beliefs shrink by the `total` score of what was just heard."""
+        masses, state = self.masses, self._state
+        keep = 1.0 - total if total < 1.0 else 0.0
+        for at in masses:
+            masses[at] = state[at] = masses[at] * keep
+        if not keep:
             masses.clear()
-        self.none = state[positions[NONE]] = self.none * keep
+        self.none = state[self._none_at] = self.none * keep
 
         # Shrinking keeps the order, so only a value that was just heard can take the lead.
-        first_at, first_mass = self._first_at, self.first_mass * keep
-        for value, score in scores.items():
-            at = positions[value]
-            mass = masses[at] = state[at] = masses.get(at, 0.0) + score
-            if mass > first_mass or mass == first_mass and at < first_at:
-                first_at, first_mass = at, mass
-        self._first_at, self.first_mass, self.first = first_at, first_mass, self._labels[first_at]
+        self.first_mass *= keep
+        for at, mass in scores:
+            if at in masses:
+                mass += masses[at]
+            masses[at] = state[at] = mass
+            if mass > self.first_mass or mass == self.first_mass and at < self._first_at:
+                self._first_at, self.first_mass, self.first = at, mass, self._labels[at]
 
     def second(self) -> tuple[str, float]:
         """The runner-up and its belief. There is always one, if only at belief zero."""
-        others = [(-mass, at) for at, mass in self.masses.items() if at != self._first_at]
-        if others:
-            negated_mass, at = min(others)
-            return self._labels[at], -negated_mass
-        return next(value for value in self._positions if value not in (self.first, NONE)), 0.0
+        first_at = self._first_at
+        best_at, best_mass = self._start + (first_at == self._start), 0.0
+        best_at += best_at == self._none_at
+        for at, mass in self.masses.items():
+            if at != first_at and (mass > best_mass or mass == best_mass and at < best_at):
+                best_at, best_mass = at, mass
+        return self._labels[best_at], best_mass
 
     def best(self) -> str | None:
         """The first value, unless it is more likely that nothing has been said."""

@@ -22,6 +22,7 @@ class Database:
         self.all_rows = (1 << len(self.names)) - 1
         self.rows_with = Memo(self._find_rows)
         self._constraint_slots = constraint_slots
+        self._rows_like = Memo(self._find_rows_like, limit=1000)
         self._index = Memo(self._index_column)
         self.first_row = {name: rows[0] for name, rows in self._index[NAME].items()}
 
@@ -31,16 +32,17 @@ class Database:
             rows &= self.rows_with[item]
         return rows
 
-    def is_discriminable(self, rows: int, constraints: tuple[Item, ...]) -> bool:
-        """Whether a question could still split `rows`, the matches of `constraints`."""
-        if rows.bit_count() < 2:
-            return False
-        sample = rows.bit_length() - 1
-        for slot in self._constraint_slots:
-            alike = rows & self.rows_with[slot, self.columns[slot][sample]]
-            if alike != rows and (slot, DONTCARE) not in constraints:
-                return True
+    def is_discriminable(self, rows: int, indifferent: list[str]) -> bool:
+        """Whether `rows` differ in a constraint slot other than the `indifferent` ones."""
+        if rows:
+            for slot, alike in self._rows_like[rows.bit_length() - 1]:
+                if rows & alike != rows and slot not in indifferent:
+                    return True
         return False
+
+    def _find_rows_like(self, row: int) -> list[tuple[str, int]]:
+        slots = self._constraint_slots
+        return [(slot, self.rows_with[slot, self.columns[slot][row]]) for slot in slots]
 
     def _index_column(self, slot: str) -> dict[str, list[int]]:
         index: dict[str, list[int]] = {}

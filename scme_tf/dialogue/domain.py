@@ -1,13 +1,16 @@
 """Finds and loads domains. A loaded domain never changes, so all its users share one copy."""
 
 import os
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from .acts import DONTCARE, NAME, USER_ACT_TYPES
 from .database import Database
+from .evidence import Reader
 from .goals import GoalSampler
 from .layout import Layout
+from .matches import summarise_matches
+from .memo import Memo
 from .neighbours import Vocabulary
 from .ontology import DomainError, Ontology, read_ontology
 from .tables import Columns, read_table
@@ -29,6 +32,11 @@ class Domain:
         self.ontology = ontology
         self.database = Database(columns, ontology.constraint_slots)
         self.layout = Layout(ontology)
+        self.reader = Reader(self.layout)
+        self.match_summaries = Memo(partial(summarise_matches, self.database))
+        self.acceptance_thresholds = {
+            slot: 1 / (len(ontology.values[slot]) - 0.1) for slot in ontology.constraint_slots
+        }
         self.act_words = Vocabulary("acts", USER_ACT_TYPES)
         self.slot_words = Vocabulary("slots", ontology.requestable)
         self.value_words = {

@@ -109,21 +109,23 @@ class DialogueEnv(gymnasium.Env):
         act = self._system.say(act)
         if self._user_has_left:  # This last decision is paid for, but nobody hears it.
             ending = "user_bye" if self.user.patience else "user_out_of_patience"
-            return self._end(Exchange(act, None, []), ending)
+            return self._end((act, None, None), ending)
         if act.type == "bye":
-            return self._end(Exchange(act, None, []), "system_bye")
+            return self._end((act, None, None), "system_bye")
         answer = self.user.respond(act)
         if len(self.exchanges) == MAX_TURNS:  # The last act can still complete the goal.
-            return self._end(Exchange(act, answer, []), "turn_limit")
+            return self._end((act, answer, None), "turn_limit")
         self._listen(act, answer)
         return self._system.observe(), TURN_REWARD, False, False, {}
 
     def _listen(self, act: Act, answer: Act) -> None:
         channel = self._channel
-        heard: Hypotheses = channel.transmit(answer, self._rng) if channel else [(answer, 1.0)]
+        heard: Hypotheses = (
+            channel.transmit(answer, self._rng) if channel else ([answer], [1.0], 1.0)
+        )
         self._system.hear(heard)
         self._user_has_left = answer.type == "bye"
-        self.exchanges.append(Exchange(act, answer, heard))
+        self.exchanges.append((act, answer, heard))
 
     def _end(self, last: Exchange, ending: str) -> Step:
         success = self.user.goal.is_met(self.domain.database)

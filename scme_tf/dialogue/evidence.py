@@ -1,54 +1,71 @@
 """What one hypothesis about the user's act tells the tracker."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from .acts import DONTCARE, NAME, NO_SLOT, Act, Item
-from .ontology import Ontology
+from .acts import DONTCARE, NAME, NO_SLOT, Act, Item, PlainAct
+from .layout import DISCOURSE_ACTS, METHODS, Layout
+from .memo import Memo
 
 _STATING = frozenset({"inform", "hello", "affirm", "negate", "reqalts", "request"})
-_DISCOURSE = frozenset({"repeat", "thankyou", "ack", "hello", "bye"})
+_METHOD = {method: at for at, method in enumerate(METHODS)}
+_DISCOURSE_ACT = {act: at for at, act in enumerate((*DISCOURSE_ACTS, "bye"))}
+
+# The values stated, as at most one (slot, position in the state vector) per slot; the slots asked
+# about; and the indices of the method and the discourse act.
+Evidence = tuple[tuple[tuple[str, int], ...], tuple[str, ...], int, int]
 
 
-class Evidence(NamedTuple):
-    stated: tuple[Item, ...]  # At most one value per slot.
-    asked: tuple[str, ...]
-    method: str
-    discourse_act: str
+class Reader:
+    """Reads acts, and remembers the results. Negative evidence is never used.
+
+    Attributes:
+        alone: the evidence of an act, or None if that depends on what the system said.
+        in_reply: the evidence of an act in reply to a system act.
+    """
+
+    def __init__(self, layout: Layout):
+        self._goals = layout.goals
+        self.alone = Memo(self._read_alone, limit=50_000)
+        self.in_reply = Memo(self._read_in_reply, limit=50_000)
+
+    def _read_alone(self, act: PlainAct) -> Evidence | None:
+        kind, items = act
+        return None if kind == "affirm" or (NO_SLOT, DONTCARE) in items else self._read(kind, items)
+
+    def _read_in_reply(self, exchange: tuple[Act, PlainAct]) -> Evidence:
+        (prompt, prompt_items), (kind, items) = exchange
+        if prompt == "confirm" and kind == "affirm":
+            return self._read(kind, items or prompt_items, affirmed=prompt_items)
+        if prompt == "request":  # After a select, `=dontcare` reaches no slot and is lost.
+            items = tuple([(slot or prompt_items[0][0], value) for slot, value in items])
+        return self._read(kind, items)
+
+    def _read(self, kind: str, items: Iterable[Item], affirmed: Iterable[Item] = ()) -> Evidence:
+        goals = self._goals
+        valued: list[Item] = []
+        asked = []
+        for item in items:
+            slot, value = item
+            if value is None:
+                if kind == "request":
+                    asked.append(slot)
+            elif (slot in goals or slot == NO_SLOT) and item not in valued:
+                valued.append(item)
+                if kind == "confirm" and slot != NO_SLOT:
+                    asked.append(slot)
+        stated = dict(valued) if kind in _STATING else _denied(valued) if kind == "deny" else {}
+        method = _METHOD[_method(kind, stated, asked)]
+        for slot, value in affirmed:
+            stated.setdefault(slot, value)
+        positions = []
+        for slot, value in stated.items():
+            if slot and value in goals[slot]:
+                positions.append((slot, goals[slot][value]))
+        discourse_act = _DISCOURSE_ACT.get(kind, _DISCOURSE_ACT["none"])
+        return tuple(positions), tuple(asked), method, discourse_act
 
 
-def read(ontology: Ontology, act: Act, system_act: Act) -> Evidence:
-    """Reads `act` as an answer to `system_act`. Negative evidence is never used."""
-    kind, items = act
-    affirmed = system_act.items if kind == "affirm" and system_act.type == "confirm" else ()
-    items = items or affirmed
-    if system_act.type == "request":
-        items = tuple((slot or system_act.items[0][0], value) for slot, value in items)
-    valued = dict.fromkeys(
-        (slot, value)
-        for slot, value in items
-        if value is not None and (slot in ontology.values or slot == NO_SLOT)
-    )
-
-    stated: dict[str, str] = {}
-    asked: list[str] = []
-    if kind in _STATING:
-        stated = dict(iter(valued))
-    elif kind == "deny":
-        stated = _corrections(valued)
-    if kind == "request":
-        asked = [slot for slot, value in items if value is None]
-    elif kind == "confirm":
-        asked = [slot for slot, _ in valued if slot != NO_SLOT]
-
-    method = _method(kind, stated, asked)
-    stated = dict(affirmed) | stated
-    stated.pop(NO_SLOT, None)  # After a select, `=dontcare` is lost.
-    discourse_act = kind if kind in _DISCOURSE else "none"
-    return Evidence(tuple(stated.items()), tuple(asked), method, discourse_act)
-
-
-def _corrections(items: Iterable[Item]) -> dict[str, str]:
+def _denied(items: Iterable[Item]) -> dict[str, str]:
     """`deny(s=wrong, s=right)` states the right value, unless either is `dontcare`."""
     values: dict[str, list[str]] = {}
     for slot, value in items:

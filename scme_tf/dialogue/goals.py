@@ -2,7 +2,9 @@
 
 import math
 from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, combinations
 from random import Random
 
@@ -77,10 +79,11 @@ class GoalSampler:
             slot for slot in ontology.requestable if slot not in ontology.constraint_slots
         ]
         self._examples = Memo(self._example_rows, limit=1000)
-        for self._matches in ((2, 3), (1, self._row_count)):
+        self._matches = (2, 3)
+        self.shapes = self._weigh_shapes()
+        if not self.shapes:
+            self._matches = (1, self._row_count)
             self.shapes = self._weigh_shapes()
-            if self.shapes:
-                break
         self._shape_list = list(self.shapes)
         self._cumulative = list(accumulate(self.shapes.values()))
 
@@ -88,26 +91,26 @@ class GoalSampler:
         at = bisect(self._cumulative, rng.random() * self._cumulative[-1])
         slots, valued = self._shape_list[at]
         rows = self._examples[valued]
-        row = rows[rng.randrange(len(rows))]
+        row = rows.item(int(rng.random() * len(rows)))
         constraints = {
             slot: self._columns[slot][row] if slot in valued else DONTCARE
-            for slot in rng.sample(slots, len(slots))
+            for slot in _draw(slots, len(slots), rng)
         }
-        count = min(rng.randrange(3), len(self._request_pool))
         # The pool holds `name`, so a draw can add nothing.
-        return Goal(constraints, dict.fromkeys([NAME, *rng.sample(self._request_pool, count)]))
+        requests = _draw(self._request_pool, int(rng.random() * 3), rng)
+        return Goal(constraints, dict.fromkeys([NAME, *requests]))
 
     def _weigh_shapes(self) -> dict[tuple[Slots, Slots], float]:
         """For a goal's slots and those that are not `dontcare`: the chance of acceptable values."""
         values, all_slots = self._ontology.values, self._ontology.constraint_slots
-        counts = Memo(lambda valued: len(self._acceptable_keys(self._keys(valued))), limit=10**6)
+        count = cache(lambda valued: len(self._acceptable_keys(self._keys(valued))))
         shapes = {}
         for slots in combinations(all_slots, min(CONSTRAINTS_PER_GOAL, len(all_slots))):
             draws = math.prod(len(values[slot]) + 1 for slot in slots)
             for size in range(len(slots) + 1):
                 for valued in combinations(slots, size):
-                    if counts[valued]:
-                        shapes[slots, valued] = counts[valued] / draws
+                    if count(valued):
+                        shapes[slots, valued] = count(valued) / draws
         return shapes
 
     def _encode(self, slot: str) -> np.ndarray:
@@ -118,7 +121,8 @@ class GoalSampler:
     def _keys(self, slots: Slots) -> np.ndarray:
         """One number per row, equal for rows that agree on `slots`; negative if unaskable."""
         sizes = [len(self._ontology.values[slot]) for slot in slots]
-        keys = np.zeros(self._row_count, np.int32 if math.prod(sizes) < 2**31 else np.int64)
+        dtype = np.int32 if math.prod(sizes) < 2**31 else np.int64
+        keys: np.ndarray = np.zeros(self._row_count, dtype)
         unaskable = np.zeros(self._row_count, np.int32)
         for slot, size in zip(slots, sizes, strict=True):
             keys *= size
@@ -136,3 +140,9 @@ class GoalSampler:
         keys = self._keys(slots)
         distinct, first_rows = np.unique(keys, return_index=True)
         return first_rows[distinct.searchsorted(self._acceptable_keys(keys))]
+
+
+def _draw(slots: Sequence[str], count: int, rng: Random) -> list[str]:
+    """Up to `count` distinct slots in random order: a faster `rng.sample`."""
+    left = list(slots)
+    return [left.pop(int(rng.random() * len(left))) for _ in slots[:count]]

@@ -53,8 +53,9 @@ def _ground(tracker: Tracker) -> Act | None:
 def _inform(tracker: Tracker, rng: Random) -> Act | None:
     """Informs once more questions cannot help. Here it tests ten slots and searches by nine."""
     database, strongest = tracker.domain.database, tracker.accepted[:10]
+    indifferent = [slot for slot, value in strongest if value == DONTCARE]
     has_open_slots = len(tracker.accepted) < len(tracker.domain.ontology.constraint_slots)
-    if has_open_slots and database.is_discriminable(database.query(strongest), strongest):
+    if has_open_slots and database.is_discriminable(database.query(strongest), indifferent):
         return None
     if tracker.offer_happened and any(mass > 0.5 for mass in tracker.requested.values()):
         return _answer(tracker, rng)

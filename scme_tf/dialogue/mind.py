@@ -2,7 +2,7 @@
 
 from random import Random
 
-from .acts import BYE, DONTCARE, NAME, NOT_NAME, Act, Item
+from .acts import BYE, DONTCARE, NAME, NOT_NAME, ONE_ITEM_ACTS, Act, Item
 from .agenda import Agenda
 from .goals import Goal
 from .ontology import Ontology
@@ -23,7 +23,8 @@ class Mind:
         self.used_values = {slot: {value} for slot, value in goal.constraints.items()}
         self.has_judged_an_offer = False
         opening = [ontology.type_item, *goal.constraints.items()]
-        self.agenda = Agenda([BYE, *(Act("inform", (item,)) for item in reversed(opening))])
+        informs = [ONE_ITEM_ACTS["inform", slot, value] for slot, value in reversed(opening)]
+        self.agenda = Agenda([BYE, *informs])
 
     def chooses(self, habit: str) -> bool:
         return self.rng.random() < self.habits[habit]

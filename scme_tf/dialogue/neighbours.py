@@ -1,8 +1,7 @@
 """Which words are misheard as which: each word's nearest others by edit distance."""
 
-from bisect import bisect
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import blake2b
 from itertools import accumulate
 
@@ -14,12 +13,15 @@ NEIGHBOURS = 6
 SMOOTHING = 0.15
 COMPARED_CHARACTERS = 100  # Bounds the cost of one very long value.
 
+Neighbours = tuple[list[str], list[float]]  # Words, and the thresholds that choose among them.
+
 
 class Vocabulary:
     """A word list, and the distances in it. They depend on no seed, so environments share them.
 
     Attributes:
-        nearest: a word's nearest others with their distances, all ties at the cut-off included.
+        nearest: for a word, the neighbours that it is sure to have; the words that tie for the
+            remaining places; and the thresholds that choose among all the places.
     """
 
     def __init__(self, label: str, words: Sequence[str]):
@@ -44,53 +46,38 @@ class Vocabulary:
             replaced = costs[:-1] - (codes == ord(character))
             costs += 1
             np.minimum(costs[1:], replaced, out=costs[1:])
-            for shorter, longer in zip(costs, costs[1:], strict=False):
-                np.minimum(shorter, longer, out=longer)
+            np.minimum.accumulate(costs, out=costs)
         return (costs + steps)[lengths, np.arange(len(lengths))]
 
-    def _find_nearest(self, word: str) -> list[tuple[int, str]]:
+    def _find_nearest(self, word: str) -> tuple[list[str], list[str], list[float]]:
         if word not in self.words:
-            return []
-        distances = self.distances(word)
-        rank = min(NEIGHBOURS, len(distances) - 1)  # The word itself has rank 0.
-        close = np.flatnonzero(distances <= np.partition(distances, rank)[rank])
-        others = (at for at in close if self.words[at] != word)
-        return [(max(int(distances[at]), 1), self.words[at]) for at in others]
+            return [], [], []
+        distances = self.distances(word).clip(min=1)
+        distances[self.words.index(word)] = COMPARED_CHARACTERS + 1
+        nearest = distances.argsort(kind="stable")[: min(NEIGHBOURS, len(distances) - 1)]
+        cut_off = distances[nearest[-1]]
+        sure = [self.words[at] for at in nearest if distances[at] < cut_off]
+        tied = [self.words[at] for at in np.flatnonzero(distances == cut_off)]
+        closeness = 1 / distances[nearest]
+        return sure, tied, thresholds((closeness / closeness.sum() + SMOOTHING).tolist())
 
 
-class NeighbourTable:
-    """One run's confusions within a vocabulary, worked out as they are needed.
+def neighbour_table(vocabulary: Vocabulary, seed: int) -> Memo[str, Neighbours]:
+    """One run's neighbours of each word, worked out as they are needed.
 
-    Ties at the cut-off follow one random order of the words, fixed by `seed`. The word `never`
-    takes up its place among the neighbours, but is not drawn.
+    Ties at the cut-off follow one random order of the words, fixed by `seed`.
     """
+    return Memo(partial(_break_ties, vocabulary, f"{seed}/{vocabulary.label}/"))
 
-    def __init__(self, vocabulary: Vocabulary, seed: int, never: str | None = None):
-        self._vocabulary = vocabulary
-        self._salt = f"{seed}/{vocabulary.label}/"
-        self._never = never
-        self._rows = Memo(self._cumulative_row)
 
-    def draw(self, word: str, uniform: float) -> str | None:
-        """The neighbour that a number in [0, 1) selects; None if `word` has no neighbours."""
-        words, cumulative = self._rows[word]
-        return words[bisect(cumulative, uniform)] if words else None
+def thresholds(weights: Sequence[float]) -> list[float]:
+    """Cut points that `bisect` a uniform number into an index drawn in proportion to `weights`."""
+    total = sum(weights)
+    return [running / total for running in accumulate(weights[:-1])]
 
-    def probabilities(self, word: str) -> dict[str, float]:
-        nearest = sorted(self._vocabulary.nearest[word], key=self._rank)[:NEIGHBOURS]
-        closeness = sum(1 / distance for distance, _ in nearest)
-        weights = {
-            other: 1 / distance / closeness + SMOOTHING
-            for distance, other in nearest
-            if other != self._never
-        }
-        total = sum(weights.values())
-        return {other: weight / total for other, weight in weights.items()}
 
-    def _rank(self, neighbour: tuple[int, str]) -> tuple[int, bytes]:
-        distance, word = neighbour
-        return distance, blake2b((self._salt + word).encode(), digest_size=8).digest()
-
-    def _cumulative_row(self, word: str) -> tuple[list[str], list[float]]:
-        probabilities = self.probabilities(word)
-        return list(probabilities), list(accumulate(probabilities.values()))[:-1]
+def _break_ties(vocabulary: Vocabulary, salt: str, word: str) -> Neighbours:
+    sure, tied, cuts = vocabulary.nearest[word]
+    if len(sure) + len(tied) > NEIGHBOURS:
+        tied = sorted(tied, key=lambda other: blake2b((salt + other).encode()).digest())
+    return (sure + tied)[:NEIGHBOURS], cuts

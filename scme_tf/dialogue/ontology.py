@@ -9,9 +9,6 @@ from .acts import DONTCARE, NAME, NOT_AVAILABLE, NOT_NAME, normalise
 MAX_CONSTRAINT_SLOTS = 40
 MAX_FILE_BYTES = 200_000_000
 
-METHODS = ("none", "byconstraints", "byname", "finished", "byalternatives", "restart")
-DISCOURSE_ACTS = ("ack", "hello", "none", "repeat", "silence", "thankyou")
-
 
 class DomainError(ValueError):
     """A domain is unknown, or one of its files cannot be used."""
@@ -50,8 +47,6 @@ class Ontology:
         )
         self.requestable = _words(rules["requestable"], "requestable")
         self.detail_slots = frozenset(self.requestable).difference(self.values)
-        self.methods = _words(rules.get("method", METHODS), "method")
-        self.discourse_acts = _words(rules.get("discourseAct", DISCOURSE_ACTS), "discourseAct")
         # The pseudo-slot steps aside if the domain has a real slot of the same name.
         type_slot = "type"
         while type_slot in self.requestable:
@@ -72,8 +67,6 @@ class Ontology:
         for slot in self.values:
             if slot not in self.requestable:
                 raise DomainError(f"the slot {slot!r} is missing from 'requestable'")
-        if set(self.methods) != set(METHODS):
-            raise DomainError(f"'method' must list {', '.join(METHODS)}")
 
 
 def read_ontology(path: Path) -> Ontology:
@@ -95,7 +88,7 @@ def check_file_size(path: Path) -> None:
 
 def _words(entries: Any, key: str, without: tuple[str, ...] = ()) -> tuple[str, ...]:
     """The distinct normalised entries of a JSON list, in order."""
-    is_list = isinstance(entries, list | tuple)
+    is_list = isinstance(entries, list)
     if not is_list or not all(isinstance(entry, str | int | float) for entry in entries):
         raise DomainError(f"{key!r} must be a list of strings")
     distinct = dict.fromkeys(normalise(str(entry)) for entry in entries)

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from . import informs
-from .acts import BYE, HELLO, NAME, REQMORE, Act, Hypotheses
+from .acts import BYE, HELLO, NAME, ONE_ITEM_ACTS, REQMORE, Act, Hypotheses
 from .domain import Domain
 from .tracker import Tracker
 
 ENOUGH_ACCEPTED = 4  # With this many accepted slots the system may make an offer regardless.
 
-_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
+# The global actions end the mask. `repeat` and `restart` are never allowed.
+_INFORM, _BY_NAME, _ALTERNATIVES, _BYE, _REPEAT, _REQMORE, _RESTART = range(-7, 0)
+_OPEN = bytes((1, 1, 1, 1, 0, 1, 0))
 
 Observation = dict[str, np.ndarray]
 
@@ -25,26 +27,49 @@ class System:
         self.tracker = Tracker(domain)
         self.last_act = HELLO
         self._actions = domain.layout.actions
+        self._slot_actions = domain.layout.slot_actions
         self._masks = masks
         self._mask_bye = mask_bye
         self._rng = rng
-        self._beliefs = [self.tracker.beliefs[slot] for slot in domain.ontology.constraint_slots]
         self._owes_alternative = False
-        self._mask = b""
+        slots = len(self._slot_actions)
+        self._mask = bytearray(b"\1\0\0" * slots + bytes(7) if masks else b"\1\1\1" * slots + _OPEN)
+        self._view_buffers()
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        """Makes deep copies work: a copied view no longer follows its buffer."""
+        vars(self).update(attributes)
+        self._view_buffers()
+
+    def _view_buffers(self) -> None:
+        self._state_view = np.frombuffer(self.tracker.state, np.float32)
+        self._mask_view = np.frombuffer(self._mask, np.int8)
 
     def hear(self, hypotheses: Hypotheses) -> None:
-        """Takes in the user's answer to the last act."""
-        tracker = self.tracker
-        tracker.update(self.last_act, hypotheses)
-        if tracker.mode == "byalternatives" and not tracker.is_polite:
+        """Takes in the user's reply to the last act, and updates the mask."""
+        tracker, mask = self.tracker, self._mask
+        affected = tracker.update(self.last_act, hypotheses)
+        mode = tracker.mode
+        if not self._masks:
+            mask[_BYE] = mode == "finished" or not self._mask_bye
+            return
+        for slot in affected:
+            if slot in self._slot_actions:  # Confirm needs one value, and select needs two.
+                request = self._slot_actions[slot]
+                mask[request + 1] = 1
+                mask[request + 2] = len(tracker.beliefs[slot].masses) > 1
+        if mode == "byalternatives" and not tracker.is_polite:
             self._owes_alternative = True
-        self._mask = self._strict_mask() if self._masks else self._open_mask()
+        has_venue = tracker.last_venue is not None
+        is_narrow = not tracker.discriminable or len(tracker.accepted) >= ENOUGH_ACCEPTED
+        mask[_INFORM] = mode == "byconstraints" and is_narrow
+        mask[_BY_NAME] = mode == "byname" and (has_venue or bool(tracker.beliefs[NAME].best()))
+        mask[_ALTERNATIVES] = has_venue and self._owes_alternative
+        mask[_BYE] = mode == "finished"
+        mask[_REQMORE] = has_venue
 
     def observe(self) -> Observation:
-        return {
-            "state": np.frombuffer(self.tracker.state[:], _FLOAT32),
-            "mask": np.frombuffer(bytearray(self._mask), _INT8),
-        }
+        return {"state": self._state_view.copy(), "mask": self._mask_view.copy()}
 
     def convert(self, action: Any) -> Act:
         """The act for a summary action. A masked action only repeats the last act."""
@@ -72,39 +97,15 @@ class System:
 
     def say(self, act: Act) -> Act:
         """Commits to an act and returns it. A clearly heard goodbye is always answered in kind."""
-        self.last_act = BYE if self.tracker.discourse_acts.get("bye", 0.0) > 0.8 else act
+        self.last_act = BYE if self.tracker.bye_mass > 0.8 else act
         return self.last_act
-
-    def _strict_mask(self) -> bytes:
-        tracker = self.tracker
-        mode, has_venue = tracker.mode, tracker.last_venue is not None
-        is_narrow = len(tracker.accepted) >= ENOUGH_ACCEPTED or not tracker.discriminable
-        mask = b""
-        for belief in self._beliefs:  # Request always, confirm one value, select between two.
-            values = len(belief.masses)
-            mask += b"\1\1\1" if values > 1 else b"\1\1\0" if values else b"\1\0\0"
-        return mask + bytes(
-            (
-                mode == "byconstraints" and is_narrow,  # inform
-                mode == "byname" and (has_venue or tracker.beliefs[NAME].best() is not None),
-                self._owes_alternative and has_venue,  # inform_alternatives
-                mode == "finished",  # bye
-                False,  # repeat
-                has_venue,  # reqmore
-                False,  # restart
-            )
-        )
-
-    def _open_mask(self) -> bytes:
-        bye = not self._mask_bye or self.tracker.mode == "finished"
-        return b"\1\1\1" * len(self._beliefs) + bytes((1, 1, 1, bye, 0, 1, 0))
 
 
 def ask(tracker: Tracker, kind: str, slot: str) -> Act:
     """A request for `slot`, a confirm of its first value, or a select between its first two."""
     if kind == "request":
-        return Act(kind, ((slot, None),))
+        return ONE_ITEM_ACTS[kind, slot, None]
     belief = tracker.beliefs[slot]
     if kind == "confirm":
-        return Act(kind, ((slot, belief.first),))
+        return ONE_ITEM_ACTS[kind, slot, belief.first]
     return Act(kind, ((slot, belief.first), (slot, belief.second()[0])))

@@ -1,17 +1,12 @@
 """The record of a dialogue, and its readable form."""
 
-from typing import NamedTuple
-
-from .acts import Act, Hypotheses, format_items
+from .acts import Act, Hypotheses, format_items, scored
 from .goals import Goal
 
 
-class Exchange(NamedTuple):
-    """A system act and its answer. The last act may go unanswered, or its answer unheard."""
-
-    system_act: Act
-    user_act: Act | None
-    heard: Hypotheses
+# A system act, the user's reply, and what was heard of it. The last act of a dialogue may go
+# unanswered, or its reply unheard.
+Exchange = tuple[Act, Act | None, Hypotheses | None]
 
 
 def format_transcript(first: Goal, exchanges: list[Exchange], last: Goal, outcome: str) -> str:
@@ -21,7 +16,7 @@ def format_transcript(first: Goal, exchanges: list[Exchange], last: Goal, outcom
         if user_act:
             lines.append(f"   User:   {user_act}")
         if heard:
-            best, score = max(heard, key=lambda hypothesis: hypothesis[1])
+            best, score = max(scored(heard), key=lambda hypothesis: hypothesis[1])
             if best != user_act:
                 lines.append(f"   Heard:  {best} [{score:.2f}]")
     if last != first:

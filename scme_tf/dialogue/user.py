@@ -1,7 +1,18 @@
 """The agenda-based simulated user (Schatzmann et al. 2007), with the benchmark's habits."""
 
 from . import consistency, offers
-from .acts import DONTCARE, NAME, NO_SLOT, NOT_NAME, NULL, REQALTS, Act
+from .acts import (
+    AFFIRM,
+    DONTCARE,
+    NAME,
+    NO_SLOT,
+    NOT_NAME,
+    NULL,
+    ONE_ITEM_ACTS,
+    REQALTS,
+    Act,
+    are_same,
+)
 from .mind import Mind
 
 _PURGING = frozenset({"inform", "confirm", "affirm", "negate"})
@@ -14,10 +25,10 @@ class User(Mind):
     _last_heard = NULL
 
     def respond(self, system_act: Act) -> Act:
-        if system_act.same_as(self._last_heard):
+        kind = system_act.type
+        if kind == self._last_heard.type and are_same(system_act, self._last_heard):
             self.patience -= 1
         self._last_heard = system_act
-        kind = system_act.type
         if self.patience <= 0:
             self.agenda.hang_up()
         elif kind == "request":
@@ -28,7 +39,8 @@ class User(Mind):
             offers.react_to_inform(self, system_act)
         elif kind == "select":
             slot = system_act.items[0][0]
-            self.agenda.push("inform", (slot, self.goal.constraints.setdefault(slot, DONTCARE)))
+            value = self.goal.constraints.setdefault(slot, DONTCARE)
+            self.agenda.append(ONE_ITEM_ACTS["inform", slot, value])
         elif kind == "reqmore":
             self._react_to_reqmore()
         elif self.chooses("greet"):
@@ -42,7 +54,7 @@ class User(Mind):
         elif agenda.raise_inform(slot):
             return
         elif slot in goal.constraints:
-            agenda.push("inform", (slot, goal.constraints[slot]))
+            agenda.append(ONE_ITEM_ACTS["inform", slot, goal.constraints[slot]])
         else:
             self._answer_outside_goal(slot)
 
@@ -66,7 +78,7 @@ class User(Mind):
         elif agenda[-1].type == "inform" and self.chooses("merge_into_affirm"):
             agenda.push("affirm", *agenda.pop().items)
         else:
-            agenda.push("affirm")
+            agenda.append(AFFIRM)
 
     def _react_to_reqmore(self) -> None:
         goal, agenda = self.goal, self.agenda
@@ -83,7 +95,7 @@ class User(Mind):
             for slot in unanswered:
                 agenda.push("request", (slot, None))
         elif self.chooses("yes_after_reqmore"):
-            agenda.push("affirm")
+            agenda.append(AFFIRM)
         elif NOT_NAME in goal.constraints:
             agenda.append(REQALTS)  # The user has no way to say `name!=X`.
         else:
@@ -94,7 +106,7 @@ class User(Mind):
         """Pops the top act and embellishes it. `heard` is the type of the system's act."""
         agenda = self.agenda
         act = agenda.pop()
-        kind, items = act
+        kind, items = act.type, act.items
         if kind == "request":
             return self._finish_request(act, heard)
         if kind in _PURGING and len(agenda) > 1:
@@ -105,7 +117,7 @@ class User(Mind):
         is_indifferent = kind == "inform" and items[0][1] == DONTCARE
         if is_indifferent and heard in ("request", "select") and self.chooses("omit_slot"):
             # Even if the system asked about another slot, which then gets the `dontcare`.
-            items = ((NO_SLOT, DONTCARE), *items[1:])
+            items = ((NO_SLOT, DONTCARE),) + items[1:]
         while agenda[-1].type == "inform" and self.chooses("merge_inform"):
             items += agenda.pop().items
         return act if items is act.items else Act(kind, items)

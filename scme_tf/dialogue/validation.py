@@ -26,7 +26,7 @@ def as_hypotheses(domain: Domain, heard: Any) -> Hypotheses:
     """Checks scored user acts, or one certain act. Any score left over goes to `null()`."""
     if isinstance(heard, str | Act):
         heard = [(heard, 1.0)]
-    hypotheses = []
+    acts, scores = [], []
     for entry in heard if isinstance(heard, Iterable) else [heard]:
         if isinstance(entry, Act) or not isinstance(entry, tuple | list) or len(entry) != 2:
             raise ValueError(f"Expected a pair of an act and its score, not {entry!r}.")
@@ -34,13 +34,12 @@ def as_hypotheses(domain: Domain, heard: Any) -> Hypotheses:
         if not isinstance(score, Real) or not 0 <= float(score) <= 1:
             raise ValueError(f"The score of {act} must be a number from 0 to 1, not {score!r}.")
         if score:
-            hypotheses.append((act, float(score)))
-    total = sum(score for _, score in hypotheses)
+            acts.append(act)
+            scores.append(float(score))
+    total = sum(scores)
     if total > 1 + _ROUNDING:
         raise ValueError(f"The scores must total at most 1, not {total:g}.")
-    if total < 1:
-        return [*hypotheses, (NULL, 1 - total)]
-    return [(act, score / total) for act, score in hypotheses]
+    return [*acts, NULL], [*scores, max(1 - total, 0.0)], max(total, 1.0)
 
 
 def as_user_act(domain: Domain, given: Any) -> Act:

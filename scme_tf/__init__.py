@@ -23,7 +23,7 @@ _HOMES = {
     "ActorCriticAgent": "agents.actor_critic",
     "CuriosityWrapper": "environments.curiosity_wrapper",
     "GymnasiumEnvironment": "environments.gymnasium_adapter",
-    "UsageError": "errors",
+    "UsageError": "common.errors",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,1 @@
+"""The commands: flags and exit codes, and no logic."""

@@ -1,0 +1,1 @@
+"""The curious wrapper agent, the actor-critic, DQN and PPO, and their networks."""

@@ -1,0 +1,101 @@
+"""The policy and value network of A2C, A3C and PPO."""
+
+from collections.abc import Sequence
+
+import tensorflow as tf
+import tensorflow_probability as tfp
+from tf_agents.trajectories import StepType
+
+from scme_tf.agents.actor import Actor
+from scme_tf.agents.distributions import ActionHead
+from scme_tf.common import tensors
+from scme_tf.common.errors import require_counts
+from scme_tf.common.randomness import RandomStream
+from scme_tf.common.tensors import Nest
+from scme_tf.curiosity.features import Features
+from scme_tf.curiosity.networks import MLP, Encoder, Layer, fresh_copy
+
+Distribution = tfp.distributions.Distribution
+State = dict[str, tf.Tensor]
+
+
+class ActorCriticNetwork(Actor):
+    """Policy and value share their encoder on images or with an LSTM; otherwise each has its own.
+
+    Args:
+        observation_spec: Tensor specs. A top-level `mask` or `action_mask` is respected.
+        action_spec: One tensor spec.
+        hidden: Widths of the dense layers.
+        lstm_size: Units of an LSTM after them, or 0 for none.
+        encoder: A Keras network in place of the dense layers and any convolutions.
+    """
+
+    is_stochastic = True
+
+    def __init__(
+        self,
+        observation_spec: Nest,
+        action_spec: tf.TensorSpec,
+        hidden: Sequence[int] = (64, 64),
+        lstm_size: int = 0,
+        encoder: Layer | None = None,
+    ) -> None:
+        super().__init__()
+        require_counts(0, lstm_size=lstm_size)
+        self.features = Features(observation_spec)
+        shapes, images = self.features.shapes, self.features.has_images
+        self.encoder = Encoder(shapes, hidden, "relu" if images else "tanh", custom=encoder)
+        shared = images or lstm_size
+        self.critic = (
+            None if shared else Encoder(shapes, hidden, "tanh", custom=fresh_copy(encoder))
+        )
+        self.lstm = tf.keras.layers.LSTMCell(lstm_size) if lstm_size else None
+        self.action_head = ActionHead(action_spec)
+        self.value_head = MLP((), outputs=1)
+        example = tensors.lowest_values(observation_spec, [1, 1])
+        self.unroll(example, tf.zeros([1, 1], tf.int32), self.initial_state(1))
+
+    def initial_state(self, batch_size: int | tf.Tensor) -> State:
+        if self.lstm is None:
+            return {}
+        return {name: tf.zeros([batch_size, self.lstm.units]) for name in ("lstm_h", "lstm_c")}
+
+    def step(self, observation: Nest, state: State) -> tuple[Distribution, State]:
+        """The `[B]` policy for one `[B, ...]` observation, and the next state."""
+        hidden = self.encoder(self.features(observation))
+        if self.lstm is not None:
+            hidden, state = self._recur(hidden, state)
+        return self.action_head(hidden, observation, [tensors.size(hidden, 0)]), state
+
+    def value(self, observation: Nest) -> tf.Tensor:
+        """`[B]` standardised values of `[B, ...]` observations, for a network without an LSTM."""
+        return self.value_head((self.critic or self.encoder)(self.features(observation)))[:, 0]
+
+    def unroll(
+        self, observation: Nest, step_type: tf.Tensor, state: State
+    ) -> tuple[Distribution, tf.Tensor]:
+        """The `[B, T]` policy and standardised values of sequences that begin in `state`."""
+        parts = self.features(tensors.merge_time(observation))
+        hidden = self.encoder(parts)
+        if self.lstm is not None:
+            inputs = (tensors.split_time(hidden, step_type), tf.equal(step_type, StepType.FIRST))
+            states = tf.scan(
+                lambda state, step: self._recur(step[0], self.restart(state, step[1]))[1],
+                tf.nest.map_structure(tensors.swap_batch_and_time, inputs),
+                state,
+            )
+            hidden = tensors.merge_time(tensors.swap_batch_and_time(states["lstm_h"]))
+        values = self.value_head(hidden if self.critic is None else self.critic(parts))
+        outer = [tensors.size(step_type, 0), tensors.size(step_type, 1)]
+        return self.action_head(hidden, observation, outer), tf.reshape(values, outer)
+
+    def __call__(
+        self, observation: Nest, state: State, random: RandomStream | None = None
+    ) -> tuple[tf.Tensor, State]:
+        policy, state = self.step(observation, state)
+        return policy.mode() if random is None else policy.sample(seed=random.seed()), state
+
+    def _recur(self, inputs: tf.Tensor, state: State) -> tuple[tf.Tensor, State]:
+        assert self.lstm is not None
+        outputs, (h, c) = self.lstm(inputs, [state["lstm_h"], state["lstm_c"]])
+        return outputs, {"lstm_h": h, "lstm_c": c}

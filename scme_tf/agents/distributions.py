@@ -1,0 +1,51 @@
+"""From a network's features to a distribution over actions."""
+
+import numpy as np
+import tensorflow as tf
+import tensorflow_probability as tfp
+
+from scme_tf.agents.actor import keep_legal
+from scme_tf.common.errors import require
+from scme_tf.common.tensors import Nest
+
+tfd = tfp.distributions
+
+
+class ActionHead(tf.Module):
+    """Independent categoricals for integer actions, or a diagonal Gaussian for real ones.
+
+    The policy starts out nearly uniform, or centred and as wide as its bounds.
+    """
+
+    def __init__(self, spec: tf.TensorSpec) -> None:
+        super().__init__()
+        require(isinstance(spec, tf.TensorSpec), f"The action must be one tensor, not {spec}.")
+        self._shape, self._dtype = tuple(spec.shape), spec.dtype
+        low = np.broadcast_to(getattr(spec, "minimum", -np.inf), self._shape).astype(float)
+        high = np.broadcast_to(getattr(spec, "maximum", np.inf), self._shape).astype(float)
+        if spec.dtype.is_integer:
+            require(not low.any(), f"Discrete actions must be numbered from 0, unlike {spec}.")
+            self._exists = np.arange(high.max() + 1) <= high[..., None]
+            outputs = self._exists.size
+        else:
+            bounded = high - low < 1e6
+            low, high = np.where(bounded, low, -1.0), np.where(bounded, high, 1.0)
+            self._centre, self._radius = np.float32((high + low) / 2), np.float32((high - low) / 2)
+            self.log_scale = tf.Variable(tf.zeros(self._shape))
+            outputs = low.size
+        small = tf.keras.initializers.VarianceScaling(1e-4)
+        self.dense = tf.keras.layers.Dense(outputs, kernel_initializer=small)
+
+    def __call__(self, features: tf.Tensor, observation: Nest, outer: list) -> tfd.Distribution:
+        """Takes `[N, D]` features; returns a distribution with batch shape `outer`, of size N."""
+        outputs = self.dense(features)
+        if self._dtype.is_integer:
+            logits = tf.reshape(outputs, [*outer, *self._exists.shape])
+            if not self._shape:
+                return tfd.Categorical(keep_legal(logits, observation), dtype=self._dtype)
+            each = tfd.Categorical(tf.where(self._exists, logits, -1e30), dtype=self._dtype)
+        else:
+            mean = self._centre + self._radius * tf.reshape(outputs, [*outer, *self._shape])
+            scale = tf.maximum(self._radius * tf.exp(self.log_scale), 1e-6)
+            each = tfd.Normal(mean, scale + tf.zeros_like(mean))
+        return tfd.Independent(each, len(self._shape))

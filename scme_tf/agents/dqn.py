@@ -1,0 +1,126 @@
+"""TF-Agents' DQN with our Q-network and action masks."""
+
+from collections.abc import Callable, Sequence
+
+import gin
+import tensorflow as tf
+from tf_agents.agents.dqn import dqn_agent
+from tf_agents.specs import tensor_spec
+from tf_agents.trajectories import TimeStep
+
+from scme_tf.agents.actor import Actor, Learner, keep_legal
+from scme_tf.agents.function_network import FunctionNetwork
+from scme_tf.agents.schedules import linear
+from scme_tf.common.errors import require, require_between, require_counts, require_non_negative
+from scme_tf.common.masks import mask_key
+from scme_tf.common.optimisation import adam
+from scme_tf.common.randomness import RandomStream
+from scme_tf.common.tensors import Nest, size
+from scme_tf.curiosity.features import Features
+from scme_tf.curiosity.networks import Encoder, Layer, fresh_copy
+
+
+class QFunction(tf.Module):
+    """`[B, ...]` observations to `[B, A]` action values."""
+
+    def __init__(
+        self, observation_spec: Nest, actions: int, hidden: Sequence[int], encoder: Layer | None
+    ) -> None:
+        super().__init__()
+        self.features = Features(observation_spec)
+        self.encoder = Encoder(self.features.shapes, hidden, "relu", actions, encoder)
+
+    def __call__(self, observation: Nest) -> tf.Tensor:
+        return self.encoder(self.features(observation))
+
+
+class EpsilonGreedy(Actor):
+    """The best legal action or, with probability epsilon, any legal action."""
+
+    is_stochastic = False
+
+    def __init__(self, q_function: QFunction, epsilon: Callable[[], tf.Tensor]) -> None:
+        super().__init__()
+        self.features = q_function.features
+        self._q_function = q_function
+        self._epsilon = epsilon
+
+    def __call__(
+        self, observation: Nest, state: dict, random: RandomStream | None = None
+    ) -> tuple[tf.Tensor, dict]:
+        scores = self._q_function(observation)
+        if random is not None:
+            draws = random.uniform([size(scores, 0), scores.shape[1] + 1])
+            scores = tf.where(draws[:, :1] < self._epsilon(), draws[:, 1:], scores)
+        return tf.argmax(keep_legal(scores, observation), 1), state
+
+
+@gin.configurable(denylist=["time_step_spec", "action_spec", "progress"])
+def dqn(
+    time_step_spec: TimeStep,
+    action_spec: Nest,
+    progress: tf.Variable | float = 0.0,
+    hidden: Sequence[int] = (128, 128),
+    encoder: Layer | None = None,
+    learning_rate: float = 1e-3,
+    final_learning_rate: float = 0.0,
+    discount: float = 0.99,
+    n_steps: int = 3,
+    double: bool = True,
+    target_rate: float = 0.02,
+    reward_scale: float = 1.0,
+    epsilon: float = 1.0,
+    final_epsilon: float = 0.02,
+    exploration_share: float = 0.2,
+) -> Learner:
+    """Builds a DQN with a Huber loss and a target network that follows softly.
+
+    Args:
+        time_step_spec: A top-level `mask` or `action_mask` in the observation is respected.
+        action_spec: One integer from 0.
+        progress: The share of the budget used, which drives both schedules.
+        hidden: Widths of the dense layers.
+        encoder: A Keras network in place of them.
+        learning_rate: At the start; it falls linearly to `final_learning_rate`.
+        discount: γ.
+        n_steps: Rewards summed before bootstrapping.
+        double: Whether the online network picks the target's action (van Hasselt et al. 2016).
+        target_rate: How far the target network moves after each update.
+        reward_scale: Factor of reward and bonus alike.
+        epsilon: At the start; it falls linearly to `final_epsilon`.
+        exploration_share: The share of the budget over which it falls.
+    """
+    time_step_spec, action_spec = tensor_spec.from_spec((time_step_spec, action_spec))
+    require(
+        action_spec.dtype.is_integer,
+        "DQN needs discrete actions, and these are continuous. Use ppo, a2c or a3c.",
+    )
+    require_between(0, 1, epsilon=epsilon, final_epsilon=final_epsilon, discount=discount)
+    require_between(0, 1, exploration_share=exploration_share, target_rate=target_rate)
+    require_non_negative(learning_rate=learning_rate, final_learning_rate=final_learning_rate)
+    require_non_negative(reward_scale=reward_scale)
+    require_counts(n_steps=n_steps)
+
+    observation_spec, actions = time_step_spec.observation, int(action_spec.maximum) + 1
+    online, target = (
+        FunctionNetwork(QFunction(observation_spec, actions, hidden, custom), observation_spec)
+        for custom in (encoder, fresh_copy(encoder))
+    )
+    key = mask_key(observation_spec)
+    current_epsilon = linear(epsilon, final_epsilon, progress, exploration_share)
+    agent = (dqn_agent.DdqnAgent if double else dqn_agent.DqnAgent)(
+        time_step_spec,
+        action_spec,
+        online,
+        adam(linear(learning_rate, final_learning_rate, progress), online.trainable_weights),
+        observation_and_action_constraint_splitter=key and (lambda seen: (seen, seen[key])),
+        epsilon_greedy=current_epsilon,
+        n_step_update=n_steps,
+        target_q_network=target,
+        target_update_tau=target_rate,
+        gamma=discount,
+        reward_scale_factor=reward_scale,
+        train_step_counter=tf.Variable(0, dtype=tf.int64, trainable=False),
+    )
+    agent.initialize()
+    return Learner(agent, EpsilonGreedy(online.function, current_epsilon))

@@ -1,0 +1,61 @@
+"""A collect policy that also records how novel each observation is within its episode."""
+
+import tensorflow as tf
+from tf_agents.policies import tf_policy
+from tf_agents.trajectories import PolicyStep, TimeStep
+
+from scme_tf.common.tensors import Nest, size
+from scme_tf.curiosity.base import Curiosity
+
+
+class EpisodicPolicy(tf_policy.TFPolicy):
+    """Acts as `policy` does; its info is `{"agent": that policy's info, "novelty": ...}`.
+
+    The memory of the episodes is in variables, not in the policy state: common collect loops
+    drop that state between calls of a driver, which would make every observation look new.
+    One such policy therefore serves one (batched) environment.
+    """
+
+    def __init__(self, policy: tf_policy.TFPolicy, curiosity: Curiosity) -> None:
+        super().__init__(
+            policy.time_step_spec,
+            policy.action_spec,
+            policy.policy_state_spec,
+            {"agent": policy.info_spec, "novelty": tf.TensorSpec([], tf.float32, "novelty")},
+            clip=False,
+            observation_and_action_constraint_splitter=policy.observation_and_action_constraint_splitter,
+        )
+        self._policy = policy
+        self._curiosity = curiosity
+        self._memory = tf.nest.map_structure(
+            lambda x: tf.Variable(x, trainable=False, shape=[None, *x.shape[1:]]),
+            curiosity.initial_memory(1),
+        )
+
+    def _get_initial_state(self, batch_size: int | None) -> Nest:
+        return self._policy.get_initial_state(batch_size)
+
+    def _action(self, time_step: TimeStep, policy_state: Nest, seed: Nest = None) -> PolicyStep:
+        step = self._policy.action(time_step, policy_state, seed)
+        return step._replace(info={"agent": step.info, "novelty": self._remember(time_step)})
+
+    def _distribution(self, time_step: TimeStep, policy_state: Nest) -> PolicyStep:
+        raise NotImplementedError("Use the wrapped policy for distributions.")
+
+    def _remember(self, time_step: TimeStep) -> tf.Tensor:
+        """`[B]` novelty, or a scalar for an unbatched time step."""
+        is_first = tf.convert_to_tensor(time_step.is_first())
+        as_sequence = (None, None) if is_first.shape.rank == 0 else (slice(None), None)
+        observation, starts = tf.nest.map_structure(
+            lambda x: tf.convert_to_tensor(x)[as_sequence], (time_step.observation, is_first)
+        )
+        batch = size(starts, 0)
+
+        def recall(stored: tf.Variable, empty: tf.Tensor) -> tf.Tensor:
+            fits = tf.shape(stored)[0] == batch
+            return tf.ensure_shape(tf.cond(fits, stored.read_value, lambda: empty), empty.shape)
+
+        memory = tf.nest.map_structure(recall, self._memory, self._curiosity.initial_memory(batch))
+        novelty, memory = self._curiosity.novelty(observation, starts, memory)
+        tf.nest.map_structure(lambda stored, new: stored.assign(new), self._memory, memory)
+        return tf.reshape(novelty, tf.shape(is_first))

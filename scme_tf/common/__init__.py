@@ -1,0 +1,1 @@
+"""Small pieces that every layer uses. Imports nothing else from the project."""

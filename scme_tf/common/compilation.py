@@ -1,0 +1,70 @@
+"""Compiling functions, and calling them cheaply from Python."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from scme_tf.common.tensors import Nest
+
+
+def compiled(function: Callable, xla: bool = False, **options: Any) -> Any:
+    """`tf.function` without AutoGraph, which takes seconds and which no code here needs."""
+    return tf.function(function, autograph=False, jit_compile=xla or None, **options)
+
+
+def suits_xla(has_images: bool) -> bool:
+    """On a CPU, XLA speeds up dense networks and makes convolutions many times slower."""
+    return not has_images or bool(tf.config.list_logical_devices("GPU"))
+
+
+class DirectFunction:
+    """A function of arrays, traced once and then run as a single op.
+
+    This costs a fifth of a `tf.function` call, which matters when a small network runs on every
+    step. Arguments must keep the structure, shapes and types of the first call.
+
+    Args:
+        function: Takes nests of tensors and returns one.
+        uses_xla: Whether it calls anything that XLA compiles. If not, it runs on the calling
+            thread and needs none of TensorFlow's, so it cannot hang inside `tf.numpy_function`.
+    """
+
+    def __init__(self, function: Callable[..., Nest], uses_xla: bool = False) -> None:
+        self._function = function
+        on_cpu = not tf.config.list_logical_devices("GPU")
+        self._executor = "SINGLE_THREADED_EXECUTOR" if on_cpu and not uses_xla else ""
+        self._lock = threading.Lock()
+        self._call: Callable[[list], Nest] | None = None
+
+    def __call__(self, *arguments: Nest) -> Nest:
+        if self._call is None:
+            with self._lock:
+                self._call = self._call or self._trace(arguments)
+        return self._call(tf.nest.flatten(arguments))
+
+    def _trace(self, arguments: Nest) -> Callable[[list], Nest]:
+        def flat_function(*flat: tf.Tensor) -> Nest:
+            return self._function(*tf.nest.pack_sequence_as(arguments, flat))
+
+        specs = [tf.TensorSpec(x.shape, x.dtype) for x in tf.nest.flatten(arguments)]
+        executor = tf.experimental.function_executor_type(self._executor)
+        with executor if self._executor else contextlib.nullcontext():
+            graph = compiled(flat_function).get_concrete_function(*specs)
+        graph.add_to_graph()
+        captured, structure = graph.captured_inputs, graph.structured_outputs
+        types = [output.dtype for output in graph.outputs]
+
+        def call(flat: list) -> Nest:
+            outputs = tf.raw_ops.StatefulPartitionedCall(
+                args=flat + captured, Tout=types, f=graph, executor_type=self._executor
+            )
+            return (
+                outputs[0]
+                if tf.is_tensor(structure)
+                else tf.nest.pack_sequence_as(structure, outputs)
+            )
+
+        return call

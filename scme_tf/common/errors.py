@@ -1,0 +1,44 @@
+"""The error for mistakes that a user can mend, and checks that raise it."""
+
+import math
+import numbers
+from typing import Any
+
+
+class UsageError(ValueError):
+    """A mistake in the input or configuration. Commands show it without a traceback."""
+
+
+def require(condition: Any, message: str) -> None:
+    if not condition:
+        raise UsageError(message)
+
+
+def require_counts(minimum: int = 1, /, **values: Any) -> None:
+    """Checks that each value is a whole number of at least `minimum`."""
+    for name, value in values.items():
+        require(
+            isinstance(value, numbers.Integral) and value >= minimum,
+            f"{name} must be a whole number of at least {minimum}, not {value!r}.",
+        )
+
+
+def require_between(low: float, high: float, /, **values: Any) -> None:
+    """Checks that each value is a finite number in `[low, high]`."""
+    limits = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+    for name, value in values.items():
+        require(
+            isinstance(value, numbers.Real)
+            and math.isfinite(value)
+            and low <= float(value) <= high,
+            f"{name} must be a number {limits}, not {value!r}.",
+        )
+
+
+def require_non_negative(**values: Any) -> None:
+    require_between(0, math.inf, **values)
+
+
+def short_message(error: BaseException) -> str:
+    """An error's text without the call stack that gin appends to it."""
+    return str(error).partition("\n  In call to configurable")[0]

@@ -1,0 +1,1 @@
+"""Curiosity methods behind one interface. Knows no agent and no task."""

@@ -1,0 +1,230 @@
+"""The interface of a curiosity method, and everything that the methods share."""
+
+import abc
+from typing import Any
+
+import gin
+import tensorflow as tf
+from tf_agents.specs import tensor_spec
+
+from scme_tf.common import tensors
+from scme_tf.common.errors import require, require_counts, require_non_negative
+from scme_tf.common.masks import without_mask
+from scme_tf.common.moments import RunningMoments
+from scme_tf.common.optimisation import adam, minimise
+from scme_tf.common.randomness import RandomStream
+from scme_tf.common.tensors import Nest
+from scme_tf.curiosity.features import Features
+from scme_tf.curiosity.scaling import BonusScaler
+from scme_tf.curiosity.transitions import Transitions
+
+
+@gin.configurable
+class Curiosity(tf.Module, abc.ABC):
+    """A model that learns from transitions and pays a bonus for them.
+
+    A method implements `losses` and `raw_bonus`. One whose bonus depends on the episode so far
+    also sets `episodic` and implements `initial_memory` and `novelty`.
+
+    Args:
+        observation_spec: Array or tensor specs. A top-level `mask` or `action_mask` is ignored.
+        action_spec: Array or tensor specs.
+        weight: Standard deviation of the bonus, in units of the task's reward.
+        learning_rate: Of the model's own Adam optimiser.
+        batch_size: Longer sequences are learnt in pieces of about this many transitions.
+
+    Attributes:
+        observations: Encodes observations, and gives their likelihood.
+        actions: The same for actions.
+        random: The source of every random draw.
+        loss_weights: Factor of each term of `losses`; 1 where none is given.
+    """
+
+    episodic = False
+
+    def __init_subclass__(cls) -> None:
+        # gin would record an inherited signature's defaults under the subclass's name, where
+        # they would override the base class's bindings when a run is repeated.
+        def inherited_init(self: Curiosity, *arguments: Any, **options: Any) -> None:
+            super(cls, self).__init__(*arguments, **options)
+
+        if "__init__" not in vars(cls):
+            cls.__init__ = inherited_init  # type: ignore[method-assign]
+
+    def __init__(
+        self,
+        observation_spec: Nest,
+        action_spec: Nest,
+        weight: float = 0.3,
+        learning_rate: float = 1e-3,
+        batch_size: int = 256,
+    ) -> None:
+        super().__init__()
+        require_non_negative(weight=weight, learning_rate=learning_rate)
+        require_counts(batch_size=batch_size)
+        for spec in tf.nest.flatten([observation_spec, action_spec]):
+            require(
+                hasattr(spec, "shape") and type(spec).__name__.endswith("Spec"),
+                f"Expected env.observation_spec() and env.action_spec(), not {spec!r}.",
+            )
+        self._specs = tensor_spec.from_spec((observation_spec, action_spec))
+        self.observations = Features(observation_spec)
+        self.actions = Features(action_spec)
+        self.random = RandomStream()
+        self.scaler = BonusScaler(weight)
+        self.loss_weights: dict[str, float] = {}
+        self._learning_rate = learning_rate
+        self._batch_size = batch_size
+        self._sizes = RunningMoments([2], horizon=5_000)  # Of |bonus| and |task reward|.
+        self._loss_names: tuple[str, ...] = ()
+        self._holders: dict[str, str] = {}
+
+    # What a method defines.
+
+    @abc.abstractmethod
+    def losses(self, transitions: Transitions) -> dict[str, tf.Tensor]:
+        """Each term of the model's loss, `[N]`, before `loss_weights`."""
+
+    @abc.abstractmethod
+    def raw_bonus(self, transitions: Transitions) -> tf.Tensor:
+        """`[N]` bonus, in any unit."""
+
+    def observe(self, transitions: Transitions) -> None:
+        """Updates running statistics, before each gradient step."""
+        self.observations.observe(transitions.next_observations, transitions.is_valid)
+        self.actions.observe(transitions.actions, transitions.is_valid)
+
+    def forecast(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor] | None:
+        """`[N, D]` predicted and actual next latents, if the method has a forward model."""
+        return None
+
+    def initial_memory(self, batch_size: int | tf.Tensor) -> Nest:
+        """`[B, ...]` memory of episodes that have not begun."""
+        return ()
+
+    def novelty(self, observation: Nest, is_first: tf.Tensor, memory: Nest) -> tuple[Nest, Nest]:
+        """The episodic part of the bonus, computed once while collecting.
+
+        Args:
+            observation: `[B, T, ...]`, each seen for the first time and in order.
+            is_first: `[B, T]`, true where an episode starts.
+            memory: From `initial_memory` or the call before.
+
+        Returns:
+            `[B, T]` non-negative novelty of each observation in its episode, and the new memory.
+        """
+        return (), memory
+
+    @property
+    def label(self) -> str:
+        """The method's name in results."""
+        return type(self).__name__.lower()
+
+    # What the wrappers call.
+
+    def learn(self, transitions: Transitions) -> tf.Tensor:
+        """Trains the model with one pass over the transitions; returns the mean loss."""
+        self.build()
+        transitions = self._as_executed(transitions)
+        batch, total = tensors.size(transitions.valid, 0), tensors.size(transitions.valid, 1)
+        length = (self._batch_size + batch - 1) // batch
+        if isinstance(total + length, int) and total <= length:
+            return self._step(transitions)
+        pieces = (total + length - 1) // length
+        return tensors.repeat(pieces, lambda i: self._step(transitions.window(i * length, length)))
+
+    def bonus(self, transitions: Transitions, task_reward: tf.Tensor | None = None) -> tf.Tensor:
+        """`[B, T]` scaled bonus.
+
+        Give the `[B, T]` `task_reward` when paying the bonus: only then do the running scale
+        and the logged sizes take these transitions in.
+        """
+        self.build()
+        valid = transitions.is_valid
+        raw = tf.stop_gradient(self.raw_bonus(self._as_executed(transitions)))
+        if task_reward is not None:
+            self.scaler.update(raw, valid)
+        scaled = self.scaler(raw, valid)
+        if task_reward is not None:
+            sizes = tf.abs(tf.stack([scaled, tensors.merge_time(task_reward)], 1))
+            self._sizes.update(sizes, valid)
+        return tensors.split_time(scaled, transitions.valid)
+
+    def metrics(self) -> dict[str, tf.Tensor]:
+        """The latest loss terms, and the recent size of the bonus beside the task's reward."""
+        self.build()
+        bonus, reward = tf.unstack(self._sizes.mean)
+        terms = zip(self._loss_names, tf.unstack(self.latest_losses), strict=True)
+        return {f"loss/{name}": value for name, value in terms} | {
+            "bonus/raw_mean": tf.identity(self.scaler.moments.mean),
+            "bonus/raw_deviation": self.scaler.moments.deviation,
+            "bonus/scaled_size": bonus,
+            "bonus/task_reward_size": reward,
+            "bonus/relative_size": tf.math.divide_no_nan(bonus, reward),
+        }
+
+    def claim(self, holder: str, trains: bool, pays: bool) -> None:
+        """Refuses to let a wrapper and an agent both pay the bonus, or both train the model."""
+        jobs = ["pay the bonus"] * pays + ["train the model"] * trains
+        for job in jobs:
+            require(
+                self._holders.get(job, holder) == holder,
+                f"Both CuriosityWrapper and CuriousAgent would {job}. Use one of them, or pair "
+                "CuriosityWrapper(..., train=False) with CuriousAgent(..., pay_bonus=False).",
+            )
+        self._holders.update(dict.fromkeys(jobs, holder))
+
+    def check_specs(self, observation_spec: Nest, action_spec: Nest) -> None:
+        """Refuses an agent or environment that the model was not built for."""
+
+        def layout(observation: Nest, action: Nest) -> list[tuple]:
+            return [tuple(s.shape) for s in tf.nest.flatten([without_mask(observation), action])]
+
+        ours, theirs = layout(*self._specs), layout(observation_spec, action_spec)
+        require(
+            ours == theirs,
+            f"{type(self).__name__} was built for observations and actions of shapes {ours}, "
+            f"but is used with {theirs}.",
+        )
+
+    def build(self) -> None:
+        """Creates every variable, by one pass over an example, so that none appears while tracing."""
+        if self._loss_names:
+            return
+        with tf.init_scope():
+            observation = tensors.lowest_values(self._specs[0], [1, 2])
+            action = tensors.lowest_values(self._specs[1], [1, 1])
+            valid = tf.ones([1, 1], tf.bool)
+            arrival = tensors.time_slice(observation, 1)
+            novelty, _ = self.novelty(arrival, valid, self.initial_memory(1))
+            example = Transitions(observation, action, valid, novelty)
+            losses = self.losses(example)
+            for name, values in {**losses, "raw_bonus": self.raw_bonus(example)}.items():
+                require(values.shape == [1], f"{name} must have one value per transition, [N].")
+            require(losses, "losses must return at least one term.")
+            self.latest_losses = tf.Variable(tf.zeros(len(losses)), trainable=False)
+            self._optimizer = adam(self._learning_rate, self.trainable_variables)
+            self._loss_names = tuple(losses)
+
+    def _as_executed(self, transitions: Transitions) -> Transitions:
+        """A Gaussian policy's action may lie out of bounds; the environment got it clipped."""
+
+        def clip(action: tf.Tensor, spec: tf.TensorSpec) -> tf.Tensor:
+            if not (spec.dtype.is_floating and hasattr(spec, "minimum")):
+                return action
+            return tf.clip_by_value(action, spec.minimum, spec.maximum)
+
+        actions = map(clip, tf.nest.flatten(transitions.action), tf.nest.flatten(self._specs[1]))
+        return transitions._replace(action=tf.nest.pack_sequence_as(transitions.action, [*actions]))
+
+    def _step(self, transitions: Transitions) -> tf.Tensor:
+        self.observe(transitions)
+        with tf.GradientTape() as tape:
+            losses = self.losses(transitions)
+            valid = transitions.is_valid
+            means = tf.stack([tensors.mean_over_valid(losses[n], valid) for n in self._loss_names])
+            weights = [float(self.loss_weights.get(name, 1)) for name in self._loss_names]
+            total = tf.reduce_sum(means * weights)
+        minimise(self._optimizer, tape, total, list(self.trainable_variables))
+        self.latest_losses.assign(means)
+        return total

@@ -1,0 +1,41 @@
+"""Features trained to reveal the action between two states, shared by ICM and E3B."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from scme_tf.common.errors import require_counts
+from scme_tf.common.tensors import Nest
+from scme_tf.curiosity.base import Curiosity
+from scme_tf.curiosity.networks import Decoder, Encoder, Layer
+
+
+class InverseModel(Curiosity):
+    """An encoder φ and a model of p(a | φ(s), φ(s')) (Pathak et al. 2017, Eq. 2 and 3).
+
+    φ has no reason to keep what the agent cannot affect.
+    """
+
+    def __init__(
+        self,
+        observation_spec: Nest,
+        action_spec: Nest,
+        feature_size: int,
+        hidden: Sequence[int],
+        head_hidden: Sequence[int],
+        encoder: Layer | None,
+        **common: Any,
+    ) -> None:
+        super().__init__(observation_spec, action_spec, **common)
+        require_counts(feature_size=feature_size)
+        self.encoder = Encoder(self.observations.shapes, hidden, "relu", feature_size, encoder)
+        self.inverse = Decoder(self.actions.shapes, head_hidden)
+
+    def embed(self, observation: Nest) -> tf.Tensor:
+        """`[N, ...]` observations to `[N, D]` features."""
+        return self.encoder(self.observations(observation))
+
+    def inverse_loss(self, before: tf.Tensor, after: tf.Tensor, actions: Nest) -> tf.Tensor:
+        """`[N]` negative log-likelihood of the actions, given `[N, D]` features of s and s'."""
+        return -self.actions.log_prob(self.inverse(before, after), actions)

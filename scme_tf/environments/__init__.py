@@ -1,0 +1,1 @@
+"""Gymnasium tasks as TF-Agents environments, and the reward-shaping wrapper."""

@@ -1,0 +1,183 @@
+"""Gymnasium environments as one TF-Agents environment."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+import tensorflow as tf
+from tf_agents.environments import py_environment
+from tf_agents.specs import BoundedArraySpec
+from tf_agents.trajectories import TimeStep
+
+from scme_tf.common.errors import UsageError, require
+from scme_tf.common.masks import mask_key
+from scme_tf.common.tensors import Nest
+from scme_tf.environments.player import LAST, Player
+from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations
+
+
+class GymnasiumEnvironment(py_environment.PyEnvironment):
+    """One Gymnasium environment, or a list of them as a batch. Each resets itself.
+
+    A true ending has discount 0, and a time-out discount 1. A mask in `info["action_mask"]`
+    moves into the observation, under that key. Observations and rewards are checked.
+
+    Args:
+        envs: An environment or its id, or a list of environments with the same spaces.
+        seed: Each environment gets a different seed derived from it.
+        enumerate_choices: As for `ActionMap`.
+
+    Attributes:
+        action_map: From this environment's actions to those of the task.
+        on_episode_end: Called with the `Player` of each episode that ends.
+    """
+
+    def __init__(
+        self,
+        envs: gymnasium.Env | str | Sequence[gymnasium.Env],
+        seed: int | None = None,
+        enumerate_choices: bool = False,
+    ) -> None:
+        super().__init__()
+        envs = gymnasium.make(envs) if isinstance(envs, str) else envs
+        self._batched = isinstance(envs, Sequence)
+        members = list(envs) if isinstance(envs, Sequence) else [envs]
+        require(
+            members and all(isinstance(env, gymnasium.Env) for env in members),
+            f"Expected a Gymnasium environment, its id or a list of environments, not {envs!r}.",
+        )
+        self.players = [Player(env, 0) for env in members]
+        self.on_episode_end: Callable[[Player], None] = lambda player: None
+        self.action_map = ActionMap(members[0].action_space, enumerate_choices)
+        self._spec = spec_of(members[0].observation_space)
+        self._is_dict = isinstance(self._spec, dict)
+
+        self._play(self.players[0].reset)  # Only a reset shows whether masks come in the info.
+        self._mask_in_info = "action_mask" in self.players[0].info and not mask_key(self._spec)
+        if self._mask_in_info:
+            width = np.shape(self.players[0].info["action_mask"])
+            parts = self._spec if self._is_dict else {"observation": self._spec}
+            self._spec = {**parts, "action_mask": BoundedArraySpec(width, np.int8, 0, 1)}
+        self._mask_key = mask_key(self._spec)
+        if self._mask_key:
+            self._check_mask_spec(self._spec[self._mask_key], members[0].action_space)
+        self.seed(seed)
+
+    @property
+    def batched(self) -> bool:
+        return self._batched
+
+    @property
+    def batch_size(self) -> int | None:
+        return len(self.players) if self._batched else None
+
+    def observation_spec(self) -> Nest:
+        return self._spec
+
+    def action_spec(self) -> Nest:
+        return self.action_map.spec
+
+    def seed(self, seed: int | None) -> None:
+        """Seeds the next reset, which the next step then is."""
+        seeds = np.random.SeedSequence(seed).generate_state(len(self.players)) >> 1
+        for player, own_seed in zip(self.players, seeds.tolist(), strict=True):
+            player.reseed(own_seed)
+        self._current_time_step = None
+
+    def get_info(self) -> Any:
+        return [player.info for player in self.players] if self._batched else self.players[0].info
+
+    def get_state(self) -> list[dict[str, Any]]:
+        return [player.get_state() for player in self.players]
+
+    def set_state(self, state: list[dict[str, Any]]) -> None:
+        exact = [self._play(p.set_state, s) for p, s in zip(self.players, state, strict=True)]
+        if not all(exact):
+            logging.getLogger(__name__).warning(
+                "This environment does not repeat itself; it starts new episodes."
+            )
+        self._current_time_step = None
+        if "actions" in state[0]:
+            self._current_time_step = self._time_step([(p.step_type, 0, 1) for p in self.players])
+
+    def render(self, mode: str = "rgb_array") -> Any:
+        return self.players[0].env.render()
+
+    def close(self) -> None:
+        for player in self.players:
+            player.env.close()
+
+    def _reset(self) -> TimeStep:
+        for player in self.players:
+            self._play(player.reset)
+        return self._time_step([(player.step_type, 0, 1) for player in self.players])
+
+    def _step(self, action: Nest) -> TimeStep:
+        batch = np.reshape(action, (len(self.players), *self.action_map.spec.shape))
+        actions = self.action_map(batch)
+        is_scalar = actions.ndim == 1 and self.action_map.is_discrete
+        return self._time_step(
+            self._play(self._step_all, actions.tolist() if is_scalar else actions)
+        )
+
+    def _step_all(self, actions: Sequence[Any]) -> list[tuple[int, float, float]]:
+        results = []
+        for player, action in zip(self.players, actions, strict=True):
+            was_playing = player.step_type != LAST
+            results.append(player.step(action))
+            if was_playing and player.step_type == LAST:
+                self.on_episode_end(player)
+        return results
+
+    def _play(self, function: Any, *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except Exception as error:
+            raise UsageError(f"The environment failed: {type(error).__name__}: {error}") from error
+
+    def _time_step(self, results: Sequence[tuple[int, float, float]]) -> TimeStep:
+        step_type, reward, discount = np.array(results, np.float32).T
+        if not np.isfinite(reward).all():
+            raise UsageError("The environment paid a reward that is NaN or infinite.")
+        observations = [player.observation for player in self.players]
+        if self._mask_in_info:
+            observations = [self._with_mask(player) for player in self.players]
+        observation = stack_observations(self._spec, observations)
+        if self._mask_key:
+            self._check_masks(observation[self._mask_key], step_type)
+        time_step = TimeStep(
+            step_type.astype(np.int32), reward.copy(), discount.copy(), observation
+        )
+        return time_step if self._batched else tf.nest.map_structure(lambda x: x[0, ...], time_step)
+
+    def _with_mask(self, player: Player) -> dict[str, Any]:
+        parts = player.observation if self._is_dict else {"observation": player.observation}
+        mask = player.info.get("action_mask")
+        if mask is None:
+            require(player.step_type == LAST, "info['action_mask'] is missing on some steps.")
+            mask = np.ones(self._spec["action_mask"].shape)
+        return {**parts, "action_mask": mask}
+
+    def _check_masks(self, masks: np.ndarray, step_type: np.ndarray) -> None:
+        """Nothing is chosen on a last step, but a time-out's value needs some legal action."""
+        has_action = masks.any(1)
+        if not has_action.all():
+            require(
+                (has_action | (step_type == LAST)).all(),
+                "The action mask leaves no legal action, although the episode goes on.",
+            )
+            masks[~has_action] = 1
+
+    def _check_mask_spec(self, mask: Nest, actions: gymnasium.Space) -> None:
+        advice = f"If {self._mask_key!r} is no action mask, rename it."
+        require(
+            isinstance(actions, gymnasium.spaces.Discrete),
+            f"An action mask needs Discrete actions, not {actions}. {advice}",
+        )
+        shape, count = getattr(mask, "shape", None), int(self.action_map.spec.maximum) + 1
+        require(
+            shape == (count,),
+            f"The action mask has shape {shape}, but there are {count} actions. {advice}",
+        )

@@ -1,0 +1,1 @@
+"""One run: its configuration, loops, evaluation, checkpoints and export."""

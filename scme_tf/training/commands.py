@@ -1,0 +1,104 @@
+"""Training, evaluating and exporting by name, as the commands do. TensorFlow loads on demand."""
+
+import dataclasses
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scme_tf.common.errors import require
+from scme_tf.environments.names import family_of
+from scme_tf.training import config
+from scme_tf.training.config import Choices
+from scme_tf.training.run_folder import RunFolder, read_bindings
+
+if TYPE_CHECKING:
+    from scme_tf.training.model import Model
+
+_SAVED_MODEL = {
+    "assets",
+    "variables",
+    "saved_model.pb",
+    "fingerprint.pb",
+    "policy_specs.pbtxt",
+    "environment.json",
+}
+
+
+def train(root_dir: Path | str, choices: Choices) -> dict[str, Any]:
+    """Starts or continues a run; returns the content of its `result.json`."""
+    run = config.configure(choices)
+    from scme_tf.training.trainer import Trainer
+
+    trainer = Trainer(run)
+    used = read_bindings(trainer.config_text)
+    for name in (
+        binding.partition("=")[0].strip() for binding in choices.gin_params if "=" in binding
+    ):
+        if not any(f".{name}".endswith(f".{other}") for other in used):
+            logging.getLogger(__name__).warning("%s has no effect on this run.", name)
+    return trainer.train(RunFolder(root_dir))
+
+
+def load_model(root_dir: Path | str, choices: Choices) -> "Model":
+    """The model at a run's latest checkpoint, with any of `choices` that were made applied."""
+    folder = RunFolder(root_dir)
+    folder.read_config()
+    saved = folder.checkpoint_folders()
+    require(saved, f"{folder.path} has no checkpoint yet.")
+    run = config.load(folder.config, *choices.overrides())
+    from scme_tf.training import checkpoints
+    from scme_tf.training.model import Model
+
+    with config.blame_configuration():
+        model = Model(run)
+    checkpoints.restore(saved[-1], {"model": model.state})
+    return model
+
+
+def evaluate(
+    root_dir: Path | str | None, choices: Choices, episodes: int | None = None, show: int = 0
+) -> tuple[dict[str, float], list[str]]:
+    """Evaluates a run or, without one, the fixed policy `choices.agent`.
+
+    Returns:
+        The evaluation, and transcripts of the first `show` dialogues to end.
+    """
+    require((root_dir is None) != (choices.agent is None), "Give either --root_dir or --agent.")
+    model = None if root_dir is None else load_model(root_dir, choices)
+    run = model.run if model else config.configure(dataclasses.replace(choices, agent=None))
+    from scme_tf.training.evaluation import Evaluation, Evaluator
+    from scme_tf.training.fixed_policies import evaluate_fixed_policy
+
+    require(not show or family_of(run.env) == "dialogue", "--show is for dialogue tasks.")
+    transcripts: list[str] = []
+
+    def watch(player: Any) -> None:
+        if len(transcripts) < show:
+            transcripts.append(player.env.unwrapped.transcript())
+
+    with config.blame_configuration():
+        evaluation = Evaluation() if episodes is None else Evaluation(episodes=episodes)
+    if model:
+        return Evaluator(model, evaluation)(run.seed, watch), transcripts
+    return evaluate_fixed_policy(str(choices.agent), run, evaluation, watch), transcripts
+
+
+def export(root_dir: Path | str, output: Path | str, file_format: str, choices: Choices) -> None:
+    """Writes a run's latest policy. It replaces an earlier export, and nothing else."""
+    path = Path(output).expanduser().resolve()
+    if file_format == "tflite":
+        is_ours = path.is_file() and path.read_bytes()[4:8] == b"TFL3"
+    else:
+        is_ours = path.is_dir() and {child.name for child in path.iterdir()} in (
+            set(),
+            _SAVED_MODEL,
+        )
+    require(is_ours or not path.exists(), f"{path} exists, and is not an earlier export.")
+    model = load_model(root_dir, choices)
+    from scme_tf.training.export import write_saved_model, write_tflite
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if file_format == "tflite":
+        write_tflite(model, path)
+    else:
+        write_saved_model(model, path, RunFolder(root_dir).read_config())

@@ -1,0 +1,106 @@
+"""Measuring a policy on episodes of its own, which leave training alone."""
+
+import statistics
+from collections.abc import Callable, Sequence
+
+import gin
+import gymnasium
+
+from scme_tf.common.errors import require_counts
+from scme_tf.common.randomness import RandomStream, derive_seed
+from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
+from scme_tf.environments.player import Player
+from scme_tf.training.collector import Act, compile_actor
+from scme_tf.training.model import Model
+
+
+def average(outcomes: Sequence[dict[str, float]]) -> dict[str, float]:
+    """The mean of each figure. An episode that does not report one, say `success`, counts 0."""
+    names = dict.fromkeys(name for outcome in outcomes for name in outcome)
+    return {name: statistics.fmean(o.get(name, 0.0) for o in outcomes) for name in names}
+
+
+@gin.configurable
+class Evaluation:
+    """How a policy is tested. The same seed gives the same test episodes every time.
+
+    Args:
+        count: Evaluations in a run, evenly spread over its budget.
+        episodes: In each.
+        sample: Let a stochastic policy sample its actions instead of acting greedily.
+        environments: The most that are played side by side.
+        max_episode_steps: Cuts off tasks without a time limit, where a policy may never finish.
+    """
+
+    def __init__(
+        self,
+        count: int = 10,
+        episodes: int = 20,
+        sample: bool = False,
+        environments: int = 50,
+        max_episode_steps: int = 10_000,
+    ) -> None:
+        require_counts(
+            count=count,
+            episodes=episodes,
+            environments=environments,
+            max_episode_steps=max_episode_steps,
+        )
+        self.count, self.episodes, self.sample = count, episodes, sample
+        self._environments, self._max_episode_steps = environments, max_episode_steps
+
+    def tasks(self, make: Callable[[], gymnasium.Env]) -> list[gymnasium.Env]:
+        def limited(env: gymnasium.Env) -> gymnasium.Env:
+            if env.spec and env.spec.max_episode_steps:
+                return env
+            return gymnasium.wrappers.TimeLimit(env, self._max_episode_steps)
+
+        return [limited(make()) for _ in range(min(self.episodes, self._environments))]
+
+    def play(
+        self,
+        env: GymnasiumEnvironment,
+        act: Act,
+        actor_state: dict,
+        seed: int,
+        watch: Callable[[Player], None] | None = None,
+    ) -> dict[str, float]:
+        """Returns `episodes` and the means of `Player.outcome`; `watch` sees each episode's end.
+
+        Each environment plays a fixed share: stopping at the first n to finish would favour
+        short episodes.
+        """
+        outcomes = []
+
+        def finish(player: Player) -> None:
+            outcomes.append(player.outcome())
+            if watch:
+                watch(player)
+
+        env.on_episode_end = finish
+        for index, player in enumerate(env.players):
+            player.episodes_left = len(range(index, self.episodes, len(env.players)))
+        env.seed(derive_seed(seed, "evaluation"))
+        time_step = env.reset()
+        while len(outcomes) < self.episodes:
+            action, actor_state = act(time_step, actor_state)
+            time_step = env.step(action)
+        return {"episodes": self.episodes, **average(outcomes)}
+
+
+class Evaluator:
+    """Evaluates a model's actor as it is at the time of each call."""
+
+    def __init__(self, model: Model, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.env = model.environment(evaluation.tasks(model.task), 0)
+        self._random = RandomStream()
+        samples = evaluation.sample and model.actor.is_stochastic
+        self._act = compile_actor(model.actor, self._random if samples else None)
+        self._initial_state = model.actor.initial_state(len(self.env.players))
+
+    def __call__(
+        self, seed: int, watch: Callable[[Player], None] | None = None
+    ) -> dict[str, float]:
+        self._random.reseed(derive_seed(seed, "evaluation actions"))
+        return self.evaluation.play(self.env, self._act, self._initial_state, seed, watch)

@@ -1,0 +1,92 @@
+"""A replay buffer that is sampled inside the graph, under XLA too."""
+
+import tensorflow as tf
+from tf_agents.trajectories import StepType
+
+from scme_tf.common.errors import require
+from scme_tf.common.randomness import RandomStream
+from scme_tf.common.steps import Steps
+from scme_tf.common.tensors import swap_batch_and_time
+
+# Starts drawn for each sample, of which the first real transition is taken. If none is one, which
+# is rare, the sample is an end-to-reset pair, and counts for nothing.
+_ATTEMPTS = 4
+
+
+class Replay(tf.Module):
+    """The latest steps of B environments, in a ring. Each observation is stored once.
+
+    Args:
+        spec: `Steps` of tensor specs for one row.
+        environments: B.
+        capacity: Steps kept over all environments.
+        n_steps: Transitions in a sample.
+        discount: The agent's γ.
+    """
+
+    def __init__(
+        self, spec: Steps, environments: int, capacity: int, n_steps: int, discount: float
+    ) -> None:
+        super().__init__()
+        self._environments, self._length = environments, capacity // environments
+        require(
+            self._length > n_steps,
+            f"A replay of {capacity} is too small for {environments} environments.",
+        )
+        self._n_steps, self._discount = n_steps, discount
+        self._pack = lambda columns: tf.nest.pack_sequence_as(spec, list(columns))
+        self._columns = [
+            tf.Variable(tf.zeros([self._length * environments, *s.shape], s.dtype), trainable=False)
+            for s in tf.nest.flatten(spec)
+        ]
+        self.times_added = tf.Variable(0, dtype=tf.int64, trainable=False)
+
+    def add(self, steps: Steps) -> None:
+        """Appends `[B, T]` steps."""
+        count = steps.time_step.step_type.shape[1]
+        times = tf.cast(
+            (self.times_added + tf.range(count, dtype=tf.int64)) % self._length, tf.int32
+        )
+        rows = times[:, None] * self._environments + tf.range(self._environments)
+        for column, values in zip(self._columns, tf.nest.flatten(steps), strict=True):
+            column.scatter_nd_update(rows[..., None], swap_batch_and_time(values))
+        self.times_added.assign_add(count)
+
+    def sample(self, batch_size: int, random: RandomStream) -> Steps:
+        """`[batch_size, n_steps + 1]` windows that start at uniformly drawn transitions."""
+        stored = tf.minimum(self.times_added, self._length)
+        oldest = tf.cast((self.times_added - stored) % self._length, tf.int32) * self._environments
+        starts = (tf.cast(stored, tf.int32) - self._n_steps) * self._environments
+        offsets = tf.range(self._n_steps + 1) * self._environments
+        drawn = random.integers([batch_size, _ATTEMPTS, 1], starts)
+        candidates = (oldest + drawn + offsets) % (self._length * self._environments)
+
+        step_types = self._pack(self._columns).time_step.step_type
+        resets = tf.equal(tf.gather(step_types, candidates[:, :, 1]), StepType.FIRST)
+        rows = candidates[:, -1]
+        for attempt in reversed(range(_ATTEMPTS - 1)):
+            rows = tf.where(resets[:, attempt, None], rows, candidates[:, attempt])
+        if self._n_steps == 1:
+            return self._read(rows)
+        return self._read_within_episode(rows, tf.gather(step_types, rows))
+
+    def _read(self, rows: tf.Tensor) -> Steps:
+        return self._pack(tf.gather(column, rows) for column in self._columns)
+
+    def _read_within_episode(self, rows: tf.Tensor, step_type: tf.Tensor) -> Steps:
+        """Stays on an episode's last row rather than running on into the next episode.
+
+        The repeats pay nothing and have discount 1/γ, so an n-step target becomes the shorter
+        one that bootstraps from that row. TF-Agents would add the next episode's rewards.
+        """
+        resets = tf.cast(tf.equal(step_type[:, 2:], StepType.FIRST), tf.int32)
+        is_past_end = tf.pad(tf.cumsum(resets, 1), [[0, 0], [2, 0]]) > 0
+        positions = tf.cumsum(tf.cast(~is_past_end, tf.int32), 1) - 1
+        steps = self._read(tf.gather(rows, positions, batch_dims=1))
+        step_type, reward, discount, _ = steps.time_step
+        time_step = steps.time_step._replace(
+            step_type=tf.where(is_past_end, StepType.FIRST, step_type),
+            reward=tf.where(is_past_end, 0.0, reward),
+            discount=tf.where(is_past_end, 1 / max(self._discount, 1e-3), discount),
+        )
+        return steps._replace(time_step=time_step)

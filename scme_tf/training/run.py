@@ -1,0 +1,69 @@
+"""What a run consists of. gin fills this in."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import gin
+
+from scme_tf.common.errors import require, require_counts, require_non_negative
+
+
+@gin.configurable
+@dataclasses.dataclass(frozen=True)
+class Run:
+    """One agent with one method on one task.
+
+    Attributes:
+        env: The task's name.
+        agent: Builds a `Learner` from a time step spec, an action spec and the run's progress.
+        loop: `OffPolicyLoop` or `OnPolicyLoop`.
+        curiosity: A `Curiosity` class, or None for no bonus.
+        environment_pays: Let `CuriosityWrapper` pay the bonus while the agent trains the model.
+        seed: Decides every random draw.
+        episodes: The budget, unless `steps` is. Training stops at the first update past it.
+        steps: The budget in steps of the task.
+        default_budget: `("episodes", n)` or `("steps", n)`, for when neither is given.
+        data_dir: A folder with dialogue domains.
+        agent_name: The agent's name in results.
+        curiosity_name: The method's name in results, if not its own `label`.
+        threads: CPU threads for one operation. Results depend on it in their last digits.
+        checkpoint_seconds: Time between checkpoints.
+    """
+
+    env: str
+    agent: Callable[..., Any]
+    loop: Any
+    curiosity: Callable[..., Any] | None = None
+    environment_pays: bool = False
+    seed: int = 0
+    episodes: int | None = None
+    steps: int | None = None
+    default_budget: tuple[str, int] = ("steps", 300_000)
+    data_dir: str | None = None
+    agent_name: str = "custom"
+    curiosity_name: str | None = None
+    threads: int = 1
+    checkpoint_seconds: float = 60.0
+
+    def __post_init__(self) -> None:
+        require(isinstance(self.env, str), f"Run.env must be a name, not {self.env!r}.")
+        for name in ("agent", "loop", "curiosity"):
+            value = getattr(self, name)
+            require(
+                callable(value) or (value is None and name == "curiosity"),
+                f"Run.{name} must be a reference such as @Name, not {value!r}.",
+            )
+        require(
+            None in (self.episodes, self.steps), "Give a budget of episodes or of steps, not both."
+        )
+        unit, amount = self.budget
+        require_counts(threads=self.threads, **{unit: amount})
+        require_counts(0, seed=self.seed)
+        require_non_negative(checkpoint_seconds=self.checkpoint_seconds)
+
+    @property
+    def budget(self) -> tuple[str, int]:
+        if self.episodes is not None:
+            return "episodes", self.episodes
+        return self.default_budget if self.steps is None else ("steps", self.steps)

@@ -1,0 +1,173 @@
+"""The files of a run. Imports no TensorFlow, so that reports can read them quickly."""
+
+import contextlib
+import fcntl
+import json
+import os
+import re
+import shutil
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from scme_tf.common.errors import UsageError, require
+
+FORMAT_VERSION = 1
+_HEADER = "# scme_tf run folder, format "
+
+# These may change between sittings: they say when to stop and save, not what to compute.
+FREE_TO_CHANGE = ("Run.episodes", "Run.steps", "Run.default_budget", "Run.checkpoint_seconds")
+
+
+def read_bindings(text: str) -> dict[str, str]:
+    """`{"Name.parameter": "value"}` from gin text with one binding to a line."""
+    return dict(re.findall(r"(?m)^([\w./]+) = (.*)$", text))
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def atomically(path: Path) -> Iterator[Path]:
+    """Yields a place for a file or folder, which becomes `path` only once it is whole."""
+    partial = path.with_name(f".partial-{path.name}")
+    remove(partial)
+    try:
+        yield partial
+        for written in [*partial.rglob("*"), partial]:
+            _flush(written)
+        if path.is_dir():
+            shutil.rmtree(path)
+        partial.replace(path)
+        _flush(path.parent)
+    finally:
+        remove(partial)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomically(path) as partial:
+        partial.write_text(text, "utf-8")
+
+
+@contextlib.contextmanager
+def exclusively(folder: Path) -> Iterator[None]:
+    """Creates the folder and keeps other processes out. The lock ends with its process."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / ".lock", "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(f"Another process is working in {folder}.") from None
+        yield
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[str]:
+    """Yields a file's text, and names the file if it or its content turns out to be damaged."""
+    try:
+        yield path.read_text("utf-8")
+    except UsageError:
+        raise
+    except (ValueError, LookupError, TypeError) as error:
+        raise UsageError(f"{path} is damaged: {error!r}") from None
+
+
+class RunFolder:
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path).expanduser()
+        self.config = self.path / "config.gin"
+        self.metrics = self.path / "metrics.jsonl"
+        self.result = self.path / "result.json"
+        self.policy = self.path / "policy"
+        self.latents = self.path / "latents.npz"
+        self.checkpoints = self.path / "checkpoints"
+        self.tensorboard = self.path / "tensorboard"
+        self.learning_curve = self.path / "learning_curve.png"
+
+    def read_config(self) -> dict[str, str]:
+        """The bindings of `config.gin`, once its format version has been checked."""
+        require(self.config.is_file(), f"{self.path} holds no run: it has no config.gin.")
+        with reading(self.config) as text:
+            version = re.match(rf"{_HEADER}(\d+)", text)
+        if version is None:
+            raise UsageError(f"{self.config} is damaged, or was not written by scme-train.")
+        require(
+            int(version[1]) <= FORMAT_VERSION,
+            f"{self.path} has format {version[1]}, and this scme_tf reads up to {FORMAT_VERSION}. "
+            "Upgrade scme_tf.",
+        )
+        return read_bindings(text)
+
+    def write_config(self, text: str) -> None:
+        write_text(self.config, f"{_HEADER}{FORMAT_VERSION}\n\n{text}")
+
+    def check_same_run(self, text: str, explicit: Collection[str]) -> None:
+        """Refuses a configuration other than the folder's own.
+
+        A parameter that the folder does not know and that nobody has bound is a later
+        release's, at its default, and is no difference.
+        """
+        if not self.config.exists():
+            for path in (self.metrics, self.result, self.policy, self.checkpoints, self.latents):
+                require(not path.exists(), f"{path} would be overwritten. Choose another folder.")
+            return
+        saved, asked = self.read_config(), read_bindings(text)
+        differences = [
+            f"  {name}: {saved.get(name, 'not set')} there, {asked.get(name, 'not set')} here"
+            for name in sorted(saved.keys() | (asked.keys() & set(explicit)))
+            if saved.get(name) != asked.get(name) and name not in FREE_TO_CHANGE
+        ]
+        differences.sort(key=lambda line: (not line.startswith("  Run."), "not set" in line))
+        if len(differences) > 8:
+            differences[8:] = [f"  and {len(differences) - 8} more"]
+        advice = (
+            f"{self.path} holds a different run. Choose another folder, or repeat its settings:"
+        )
+        require(not differences, "\n".join([advice, *differences]))
+
+    def read_metrics(self) -> list[dict[str, float]]:
+        if not self.metrics.exists():
+            return []
+        with reading(self.metrics) as text:
+            return [json.loads(line) for line in text.splitlines() if line.strip()]
+
+    def write_metrics(self, lines: list[dict[str, float]]) -> None:
+        write_text(self.metrics, "".join(json.dumps(line) + "\n" for line in lines))
+
+    def read_result(self) -> dict[str, Any] | None:
+        """None until the run has finished."""
+        if not self.result.exists():
+            return None
+        with reading(self.result) as text:
+            result = json.loads(text)
+            missing = (
+                {"evaluation", "used"} - result.keys() if isinstance(result, dict) else "object"
+            )
+            require(not missing, f"{self.result} is damaged: it lacks {missing}.")
+            return result
+
+    def finished_result(self, budget: tuple[str, int]) -> dict[str, Any] | None:
+        """The result, if the run has finished and has used at least this budget."""
+        result = self.read_result()
+        return result if result and result["used"][budget[0]] >= budget[1] else None
+
+    def write_result(self, result: dict[str, Any]) -> None:
+        write_text(
+            self.result, json.dumps({"format_version": FORMAT_VERSION, **result}, indent=2) + "\n"
+        )
+
+    def checkpoint_folders(self) -> list[Path]:
+        """Oldest first. Each is whole, as it got its name only after it was written."""
+        return sorted(self.checkpoints.glob("[0-9]" * 6))

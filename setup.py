@@ -1,0 +1,46 @@
+from setuptools import find_packages, setup
+
+EXTRAS = {
+    "minigrid": ["minigrid>=3.0"],
+    "dask": ["distributed>=2024.1"],
+}
+EXTRAS["test"] = [*EXTRAS["minigrid"], *EXTRAS["dask"], "pytest", "pytest-xdist", "hypothesis"]
+EXTRAS["dev"] = [*EXTRAS["test"], "ruff", "mypy"]
+
+setup(
+    name="scme_tf",
+    version="0.1.0",
+    description="Curiosity-driven exploration for TF-Agents",
+    python_requires=">=3.10,<3.12",  # TF-Agents pins a pygame without wheels for later versions.
+    packages=[*find_packages(include=["scme_tf*"]), "scme_tf.configs", "scme_tf.launchers"],
+    package_dir={"scme_tf": "scme_tf", "scme_tf.configs": "gin", "scme_tf.launchers": "launchers"},
+    package_data={
+        "scme_tf": ["py.typed"],
+        "scme_tf.configs": ["*.gin", "*/*.gin"],
+        "scme_tf.dialogue": ["domains/*"],
+        "scme_tf.experiments": ["*.html"],
+    },
+    install_requires=[
+        "tensorflow>=2.19,<2.22",  # 2.22 crashes in tf.numpy_function under NumPy 1.
+        "tf-keras>=2.19,<2.22",
+        "tensorboard",
+        "tf-agents==0.19.0",
+        "tensorflow-probability",
+        "numpy<2",  # TF-Agents' networks fail under NumPy 2.
+        "gymnasium>=1.0",
+        "absl-py",
+        "gin-config",
+        "matplotlib>=3.6",
+        "scipy>=1.11",
+        "scikit-learn",
+        "jinja2",
+        "tqdm",
+    ],
+    extras_require=EXTRAS,
+    entry_points={
+        "console_scripts": [
+            f"scme-{name}=scme_tf.launchers.{name}:run"
+            for name in ("train", "evaluate", "export", "sweep", "report")
+        ]
+    },
+)

@@ -3,7 +3,6 @@
 from .acts import Act, Hypotheses, format_items, scored
 from .goals import Goal
 
-
 # A system act, the user's reply, and what was heard of it. The last act of a dialogue may go
 # unanswered, or its reply unheard.
 Exchange = tuple[Act, Act | None, Hypotheses | None]

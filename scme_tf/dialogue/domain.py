@@ -1,10 +1,11 @@
 """Finds and loads domains. A loaded domain never changes, so all its users share one copy."""
 
 import os
+import warnings
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-from .acts import DONTCARE, NAME, USER_ACT_TYPES
+from .acts import DONTCARE, NAME, NOT_AVAILABLE, USER_ACT_TYPES
 from .database import Database
 from .evidence import Reader
 from .goals import GoalSampler
@@ -100,9 +101,16 @@ def _load(name: str, rules: Path, table: Path, versions: object) -> Domain:
     ontology = read_ontology(rules)
     columns = read_table(table, name, ontology.requestable)
     for slot in (NAME, *ontology.constraint_slots):
-        if set(ontology.values[slot]).isdisjoint(columns[slot]):
+        cells, listed = dict.fromkeys(columns[slot]), set(ontology.values[slot])
+        if listed.isdisjoint(cells):
             raise DomainError(
                 f"{table}: the column {slot!r} has none of the values that {rules.name} lists "
                 f"for it (it has {columns[slot][0]!r}, the rules {ontology.values[slot][0]!r})"
+            )
+        if unlisted := [cell for cell in cells if cell not in listed and cell != NOT_AVAILABLE]:
+            warnings.warn(
+                f"{table}: no user can ask for {slot} {', '.join(map(repr, unlisted[:3]))}"
+                f"{', ...' * (len(unlisted) > 3)}, which {rules.name} does not list",
+                stacklevel=3,
             )
     return Domain(name, ontology, columns)

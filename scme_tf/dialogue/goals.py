@@ -16,6 +16,7 @@ from .memo import Memo
 from .ontology import Ontology
 
 CONSTRAINTS_PER_GOAL = 3
+_BUCKETS = 262_139  # A prime.
 
 Slots = tuple[str, ...]
 
@@ -131,15 +132,23 @@ class GoalSampler:
         return keys | (unaskable >> 31)
 
     def _acceptable_keys(self, keys: np.ndarray) -> np.ndarray:
-        distinct, counts = np.unique(keys, return_counts=True)
+        """The keys, in order, that the right number of rows have."""
         fewest, most = self._matches
-        return distinct[(distinct >= 0) & (counts >= fewest) & (counts <= most)]
+        keys = keys[keys >= 0]
+        # Sorting is what takes the time on a large table, so count in buckets as far as possible.
+        if keys.max(initial=0) < _BUCKETS:
+            counts = np.bincount(keys)
+            return np.flatnonzero((counts >= fewest) & (counts <= most))
+        buckets = keys % _BUCKETS
+        candidates = keys[np.bincount(buckets)[buckets] >= fewest]
+        distinct, counts = np.unique(candidates, return_counts=True)
+        return distinct[(counts >= fewest) & (counts <= most)]
 
     def _example_rows(self, slots: Slots) -> np.ndarray:
         """One row for each acceptable combination of values on `slots`."""
         keys = self._keys(slots)
-        distinct, first_rows = np.unique(keys, return_index=True)
-        return first_rows[distinct.searchsorted(self._acceptable_keys(keys))]
+        rows = np.flatnonzero(np.isin(keys, self._acceptable_keys(keys)))
+        return rows[np.unique(keys[rows], return_index=True)[1]]
 
 
 def _draw(slots: Sequence[str], count: int, rng: Random) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -33,8 +33,9 @@ class Vocabulary:
     def _spelling(self) -> tuple[np.ndarray, np.ndarray]:
         """`[length, words]` padded character codes, and each word's length."""
         words = [word[:COMPARED_CHARACTERS] for word in self.words]
-        codes = np.array(words).view(np.uint32).reshape(len(words), -1)
-        return np.ascontiguousarray(codes.T), np.array([len(word) for word in words])
+        lengths = np.array([len(word) for word in words])
+        codes = np.array(words, f"U{lengths.max()}").view(np.uint32).reshape(len(words), -1)
+        return np.ascontiguousarray(codes.T), lengths
 
     def distances(self, word: str) -> np.ndarray:
         """The Levenshtein distance from `word` to every word, all computed side by side."""
@@ -42,11 +43,13 @@ class Vocabulary:
         steps = np.arange(len(codes) + 1, dtype=np.int16)[:, None]
         # Costs are kept less their prefix length, which turns insertions into a running minimum.
         costs = np.zeros((len(steps), len(lengths)), np.int16)
+        prefixes = list(costs)
         for character in word[:COMPARED_CHARACTERS]:
             replaced = costs[:-1] - (codes == ord(character))
             costs += 1
             np.minimum(costs[1:], replaced, out=costs[1:])
-            np.minimum.accumulate(costs, out=costs)
+            for shorter, longer in pairwise(prefixes):  # Far faster than `minimum.accumulate`.
+                np.minimum(shorter, longer, out=longer)
         return (costs + steps)[lengths, np.arange(len(lengths))]
 
     def _find_nearest(self, word: str) -> tuple[list[str], list[str], list[float]]:

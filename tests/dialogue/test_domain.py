@@ -106,6 +106,11 @@ def test_unreadable_files(write_pubs, file, content, message):
         load_domain("Pubs", folder)
 
 
+def test_a_value_that_the_rules_lack_gets_a_warning(write_pubs):
+    with pytest.warns(UserWarning, match="no user can ask for food 'greak'"):
+        load_domain("Pubs", write_pubs(lambda table: table.replace("greek", "greak")))
+
+
 def test_missing_things(write_pubs):
     folder = write_pubs()
     with pytest.raises(DomainError, match="'Zoos'; available: Cafes, Cameras, Hotels, Pubs"):

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from scme_tf.dialogue import load_domain
+from scme_tf.dialogue import goals, load_domain
 from scme_tf.dialogue.goals import Goal
 
 
@@ -26,13 +26,16 @@ def test_benchmark_goal_distribution(dialogue_data, name, acceptance, dontcares,
     shares = np.bincount([3 - len(valued) for _, valued in shapes], list(shapes.values()))
     np.testing.assert_allclose(shares / shares.sum(), dontcares, atol=5e-4)
     rng = Random(0)
-    goals = [domain.goals.sample(rng) for _ in range(10_000)]
-    matches = Counter(domain.database.query(g.constraints.items()).bit_count() for g in goals)
+    drawn = [domain.goals.sample(rng) for _ in range(10_000)]
+    matches = Counter(domain.database.query(g.constraints.items()).bit_count() for g in drawn)
     assert set(matches) == {2, 3}
-    assert matches[2] / len(goals) == pytest.approx(two_rows, abs=0.02)
+    assert matches[2] / len(drawn) == pytest.approx(two_rows, abs=0.02)
 
 
-def test_goals_are_distributed_as_under_rejection_sampling(write_pubs):
+@pytest.mark.filterwarnings("ignore:.*no user can ask")
+@pytest.mark.parametrize("buckets", [5, goals._BUCKETS])  # Five act as a large table would.
+def test_goals_are_distributed_as_under_rejection_sampling(write_pubs, monkeypatch, buckets):
+    monkeypatch.setattr(goals, "_BUCKETS", buckets)
     slots = ["area", "food", "price", "phone"]
     informable = {
         "name": ["ash"],

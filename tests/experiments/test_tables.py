@@ -1,0 +1,49 @@
+import csv
+import io
+
+import pytest
+
+from scme_tf.experiments.statistics import Estimate
+from scme_tf.experiments.tables import Score, Table
+
+
+def table(columns, *rows, percent=False):
+    return Table("name", "Title", "Caption.", columns, rows, percent)
+
+
+def parsed(table):
+    return list(csv.reader(io.StringIO(table.to_csv(), newline="")))
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1+1", "@SUM(A1)", " =1", "\tx", "\r=1"])
+def test_formulas_stay_text_in_csv_and_negative_numbers_stay_numbers(text):
+    assert parsed(table([text, "x"], [text, -1.5])) == [[f"'{text}", "x"], [f"'{text}", "-1.5"]]
+
+
+def test_a_score_becomes_five_csv_columns():
+    rows = [["a", Score(Estimate(-2.0, (-3.0, -1.0), 4), True)], ["b", None]]
+    assert parsed(table(["Task", "m"], *rows)) == [
+        ["Task", "m", "m low", "m high", "m seeds", "m best"],
+        ["a", "-2", "-3", "-1", "4", "1"],
+        ["b", "", "", "", "", ""],
+    ]
+
+
+def test_markup_stays_text_in_markdown():
+    text = table(["a|b"], ["<b>x</b>\n$x$ *y* [z](u) \\"]).to_markdown()
+    assert r"| a\|b |" in text
+    assert r"| &lt;b&gt;x&lt;/b&gt; \$x\$ \*y\* \[z\](u) \\ |" in text
+
+
+def test_markdown_marks_the_winner_and_states_fewer_seeds():
+    scores = Estimate(0.9, (0.85, 0.95), 5), Estimate(0.5, (0.4, 0.6), 3), Estimate(0.1, None, 1)
+    row = [Score(estimate, estimate is scores[0]) for estimate in scores]
+    expected = "| **90.0%** (85.0 to 95.0) | 50.0% (40.0 to 60.0, 3 seeds) | 10.0% (1 seed) |"
+    assert expected in table(["a", "b", "c"], row, percent=True).to_markdown()
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(12345.6, "12,346"), (-8.126, "-8.13"), (0.00042, "0.00042")]
+)
+def test_digits_suit_the_size_of_a_score(value, text):
+    assert table([]).show(Score(Estimate(value, None, 1)))[0] == text

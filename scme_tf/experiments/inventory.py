@@ -1,0 +1,76 @@
+"""What a study holds and what it lacks."""
+
+from collections import Counter
+
+from scme_tf.experiments.runs import STATES, RunRecord
+from scme_tf.experiments.study import SCORES, Study, budget_text
+from scme_tf.experiments.tables import Cell, Table
+
+
+def count_states(study: Study) -> dict[str, int]:
+    counts = Counter(run.state for run in study.runs)
+    return {state: counts[state] for state in STATES if counts[state]}
+
+
+def cautions(study: Study) -> list[str]:
+    """What a reader should know before comparing the columns."""
+    notes = []
+    if any(method.variant for method in study.methods):
+        notes.append(
+            "Runs of one method whose settings differ are kept apart. The settings are in brackets."
+        )
+    uneven: dict[str, list[str]] = {}
+    for task in study.tasks:
+        budgets = sorted({budget_text(run) for run in study.runs_of(task) if run.is_finished})
+        if len(budgets) > 1:
+            uneven.setdefault(" and ".join(budgets), []).append(task)
+    notes += [f"Budgets differ on {', '.join(tasks)}: {text}." for text, tasks in uneven.items()]
+    return notes
+
+
+def problems(study: Study) -> Table | None:
+    """Every run that is not simply finished, the ones that need mending first."""
+    urgency = ("damaged", "failed", "finished", "unfinished", "duplicate", "missing")
+    runs = [run for run in study.runs if run.note or not run.is_finished]
+    runs.sort(key=lambda run: urgency.index(run.state))
+    rows = [[run.folder, run.state, _explain(run)] for run in runs]
+    caption = "Only finished runs count in the results."
+    columns = ["Run", "State", "Detail"]
+    return Table("problems", "What is missing", caption, columns, rows) if rows else None
+
+
+def all_runs(study: Study) -> Table:
+    methods = {
+        id(run): str(method)
+        for task in study.tasks
+        for method in study.methods
+        for run in study.started(task, method)
+    }
+    metrics = [m for m in (*SCORES, "length") if any(m in run.evaluation for run in study.runs)]
+    rows: list[list[Cell]] = [
+        [
+            run.folder,
+            run.env,
+            methods.get(id(run), run.agent and f"{run.agent} + {run.curiosity}"),
+            run.seed,
+            run.state,
+            budget_text(run),
+            *(run.evaluation.get(metric) for metric in metrics),
+            *(run.used.get(unit) for unit in ("steps", "seconds")),
+        ]
+        for run in study.runs
+    ]
+    columns = ["run", "task", "method", "seed", "state", "budget", *metrics, "steps", "seconds"]
+    caption = "The final evaluation of each run, and the training that it took."
+    return Table("runs", "All runs", caption, [name.capitalize() for name in columns], rows)
+
+
+def _explain(run: RunRecord) -> str:
+    if run.note:
+        return run.note
+    if not run.budget:
+        return "Not started."
+    positions = run.positions(run.budget[0])
+    if not positions:
+        return "Not evaluated yet."
+    return f"Last evaluated at {positions[-1]:,} of {budget_text(run)}."

@@ -1,0 +1,144 @@
+"""Which runs are seeds of one experiment, and which experiments can be compared."""
+
+import dataclasses
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from scme_tf.experiments.runs import RunRecord
+
+NO_BONUS = "none"
+SCORES = ("success", "distance", "return")  # The metrics of which more is better.
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+@dataclasses.dataclass(frozen=True)
+class Method:
+    """A column of the tables. `variant` holds the settings that tell it from its namesakes."""
+
+    agent: str
+    curiosity: str
+    variant: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        variant = ", ".join(f"{name}={value}" for name, value in self.variant)
+        return f"{self.agent} + {self.curiosity}" + (f" ({variant})" if variant else "")
+
+
+class Study:
+    """Runs arranged by task and method.
+
+    Attributes:
+        runs: All of them, with second copies marked as duplicates.
+        tasks, methods: Those with a run that has started, in the order of the tables.
+    """
+
+    def __init__(self, runs: Sequence[RunRecord]) -> None:
+        self.runs = _mark_duplicates(runs)
+        started = [run for run in self.runs if run.budget and run.state != "duplicate"]
+        self._cells: dict[tuple[str, Method], list[RunRecord]] = defaultdict(list)
+        for namesakes in _group(started, lambda run: (run.agent, run.curiosity)).values():
+            for run, method in zip(namesakes, _methods_of(namesakes), strict=True):
+                self._cells[run.env, method].append(run)
+        self.tasks = sorted({task for task, _ in self._cells}, key=natural_order)
+        self.methods = sorted(
+            {method for _, method in self._cells},
+            key=lambda m: (m.agent, m.curiosity != NO_BONUS, m.curiosity, natural_order(str(m))),
+        )
+
+    def started(self, task: str, method: Method) -> list[RunRecord]:
+        return sorted(self._cells.get((task, method), []), key=lambda run: run.seed or 0)
+
+    def finished(self, task: str, method: Method) -> list[RunRecord]:
+        return [run for run in self.started(task, method) if run.is_finished]
+
+    def runs_of(self, task: str) -> list[RunRecord]:
+        return [run for method in self.methods for run in self.started(task, method)]
+
+    def has(self, task: str, metric: str) -> bool:
+        return any(metric in run.curve or metric in run.evaluation for run in self.runs_of(task))
+
+    def finals(self, task: str, method: Method, metric: str) -> list[float]:
+        """Each finished seed's last value of a metric, or of `steps` of training."""
+        runs = self.finished(task, method)
+        return [(run.used | run.evaluation).get(metric, 0.0) for run in runs]
+
+    def baseline(self, task: str, method: Method) -> Method | None:
+        """The same agent without a bonus, with the same budget and the same varied settings."""
+        if method.curiosity == NO_BONUS or not self.finished(task, method):
+            return None
+        ours = _setup(self.finished(task, method)[0])
+        matches = []
+        for other in self.methods:
+            runs = self.finished(task, other)
+            if runs and (other.agent, other.curiosity) == (method.agent, NO_BONUS):
+                theirs = _setup(runs[0])
+                varied = {"budget", *dict(method.variant), *dict(other.variant)}
+                if all(ours[name] == theirs[name] for name in varied & set(ours) & set(theirs)):
+                    matches.append(other)
+        return matches[0] if len(matches) == 1 else None
+
+
+def natural_order(text: str) -> tuple[list[str | float], str]:
+    """Puts `seed-2` before `seed-10`, and `500` before `1,000`."""
+    parts = re.split(r"(\d+(?:\.\d+)?)", text.replace(",", ""))
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)], text
+
+
+def budget_text(run: RunRecord) -> str:
+    return f"{run.budget[1]:,} {run.budget[0]}" if run.budget else ""
+
+
+def _setup(run: RunRecord) -> dict[str, str]:
+    return run.settings | {"budget": budget_text(run)}
+
+
+def _group(
+    runs: Iterable[RunRecord], key: Callable[[RunRecord], _Key]
+) -> dict[_Key, list[RunRecord]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return groups
+
+
+def _completeness(run: RunRecord) -> tuple[bool, bool, int]:
+    return run.is_finished, run.latents is not None, len(run.positions("steps"))
+
+
+def _mark_duplicates(runs: Sequence[RunRecord]) -> list[RunRecord]:
+    """Of the runs with one setup and one seed, the one that got furthest counts."""
+    originals: dict[Hashable, RunRecord] = {}
+    marked = []
+    for run in sorted(runs, key=_completeness, reverse=True):
+        identity = run.env, run.agent, run.curiosity, run.seed, frozenset(_setup(run).items())
+        if run.budget and identity in originals:
+            note = f"The same run as {originals[identity].folder}."
+            run = dataclasses.replace(run, state="duplicate", note=note)
+        originals.setdefault(identity, run)
+        marked.append(run)
+    return sorted(marked, key=lambda run: natural_order(run.folder))
+
+
+def _methods_of(namesakes: Sequence[RunRecord]) -> list[Method]:
+    """Tells runs of one agent and curiosity apart by whatever varies within any one task."""
+    by_task = _group(namesakes, lambda run: run.env)
+    varied: set[str] = set()
+    for runs in by_task.values():
+        first, *others = (_setup(run).items() for run in runs)
+        varied.update(name for other in others for name, _ in first ^ other)
+
+    # Where each task has a budget of its own, only a departure from it makes a variant.
+    budgets = {task: Counter(map(budget_text, runs)) for task, runs in by_task.items()}
+    share_a_budget = set.intersection(*map(set, budgets.values()))
+
+    def method_of(run: RunRecord) -> Method:
+        setup = _setup(run)
+        if not share_a_budget and setup["budget"] == budgets[run.env].most_common(1)[0][0]:
+            del setup["budget"]
+        variant = tuple((name, setup[name]) for name in sorted(varied) if name in setup)
+        return Method(run.agent, run.curiosity, variant)
+
+    return [method_of(run) for run in namesakes]

@@ -1,0 +1,30 @@
+"""Writes a page of tables and figures about the runs in a folder, and prints its path."""
+
+import argparse
+
+from scme_tf.launchers.common import Parser, launch
+from scme_tf.training import config
+
+
+def main(flags: argparse.Namespace) -> None:
+    from scme_tf.experiments.report import Report  # Slow to import, and --help has no use for it.
+
+    config.parse(*map(config.find_file, flags.gin_files), *flags.gin_params)
+    print(Report().write(flags.root_dir, flags.tsne))
+
+
+def run() -> None:
+    parser = Parser(__doc__)
+    parser.add_root_dir("a run's folder, or a folder with runs or a runs.jsonl in it")
+    parser.add_argument(
+        "--tsne",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="draw t-SNE for the runs with this in their path, such as env5-*/icm; repeatable",
+    )
+    launch(parser, main)
+
+
+if __name__ == "__main__":
+    run()

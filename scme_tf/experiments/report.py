@@ -1,0 +1,143 @@
+"""One page about the runs in a folder, with its figures and tables as files beside it."""
+
+import base64
+import dataclasses
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import gin
+import jinja2
+
+from scme_tf.common.errors import UsageError, require, require_between, require_counts
+from scme_tf.experiments import embedding, inventory, plots
+from scme_tf.experiments.comparisons import Comparisons
+from scme_tf.experiments.report_folder import publish
+from scme_tf.experiments.runs import COMPACT_FILE, REPORT_FOLDER, RunRecord, find_runs
+from scme_tf.experiments.study import SCORES, Method, Study
+from scme_tf.experiments.tables import Table
+from scme_tf.training.run_folder import exclusively
+
+PAGE = "index.html"
+
+
+@gin.configurable
+@dataclasses.dataclass(frozen=True)
+class Report:
+    """The report's settings.
+
+    Attributes:
+        confidence: The level of every interval and band.
+        resamples: For each bootstrap interval.
+        tsne_runs: The most runs that get a t-SNE picture, which takes seconds for each.
+    """
+
+    confidence: float = 0.95
+    resamples: int = 2000
+    tsne_runs: int = 6
+
+    def __post_init__(self) -> None:
+        require_between(0.5, 0.999, confidence=self.confidence)
+        require_counts(100, resamples=self.resamples)
+        require_counts(0, tsne_runs=self.tsne_runs)
+
+    def write(self, root_dir: Path | str, tsne: Sequence[str] = ()) -> Path:
+        """Writes `root_dir/report`, and returns the path of its page.
+
+        Args:
+            root_dir: A run folder, or a folder with run folders or `runs.jsonl` files in it.
+            tsne: Draw t-SNE only for runs whose folder's path contains one of these patterns.
+        """
+        study = Study(find_runs(root_dir))
+        with_latents = embedding.candidates(study, tsne)
+        folder = Path(root_dir).expanduser().resolve() / REPORT_FOLDER
+        require(folder.is_dir() or not folder.exists(), f"{folder} is a file. Move it away.")
+        with exclusively(folder):
+            files = _Files()
+            page = _template().render(
+                settings=self,
+                study=study,
+                **self._results(study, files),
+                latents=[_draw_latents(*pair, files) for pair in with_latents[: self.tsne_runs]],
+                latents_available=len(with_latents),
+            )
+            files.add_text(COMPACT_FILE, "".join(run.to_line() + "\n" for run in study.runs))
+            files.add_text(PAGE, page)
+            publish(folder, files.contents)
+        return folder / PAGE
+
+    def _results(self, study: Study, files: "_Files") -> dict[str, Any]:
+        compare = Comparisons(study, self.confidence, self.resamples)
+        styles = plots.method_styles(study)
+
+        def with_figure(table: Table, reference: float | None = None) -> tuple[Table, str | None]:
+            if not table.rows:
+                return table, None
+            return table, files.add_figure(table.name, plots.intervals(table, styles, reference))
+
+        def curves(task: str) -> tuple[str, str]:
+            png = plots.learning_curves(study, task, styles, self.confidence)
+            return task, files.add_figure(f"curves-{task}", png)
+
+        return {
+            "states": inventory.count_states(study),
+            "cautions": inventory.cautions(study),
+            "problems": files.add_tables(inventory.problems(study)),
+            "across_tasks": [
+                with_figure(table) for table in files.add_tables(*map(compare.across_tasks, SCORES))
+            ],
+            "improvement": [
+                with_figure(table, reference=0.5)
+                for table in files.add_tables(*map(compare.improvement, SCORES))
+            ],
+            "by_task": files.add_tables(*map(compare.by_task, SCORES)),
+            "curves": [curves(t) for t in study.tasks if any(r.curve for r in study.runs_of(t))],
+            "details": files.add_tables(
+                compare.by_task("length"), compare.by_task("steps"), inventory.all_runs(study)
+            ),
+        }
+
+
+class _Files:
+    """The report's files, gathered in memory so that a failure leaves the last report whole."""
+
+    def __init__(self) -> None:
+        self.contents: dict[str, bytes] = {}
+
+    def add_text(self, name: str, text: str) -> None:
+        self.contents[name] = text.encode("utf-8", "replace")
+
+    def add_tables(self, *tables: Table | None) -> list[Table]:
+        present = [table for table in tables if table]
+        for table in present:
+            self.add_text(f"{table.name}.csv", table.to_csv())
+            self.add_text(f"{table.name}.md", table.to_markdown())
+        return present
+
+    def add_figure(self, title: str, png: bytes) -> str:
+        """Files it under a safe name of its own, and returns it as an address for the page."""
+        stem = re.sub(r"[^a-z0-9]+", "-", title.lower())[:120].strip("-")
+        name, copies = f"{stem}.png", 1
+        while name in self.contents:
+            copies += 1
+            name = f"{stem}-{copies}.png"
+        self.contents[name] = png
+        return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+def _draw_latents(method: Method, run: RunRecord, files: _Files) -> dict[str, str]:
+    assert run.latents
+    logging.getLogger(__name__).info("Drawing t-SNE for %s.", run.folder)
+    title = f"{run.env}: {method}, seed {run.seed}"
+    try:
+        png = plots.latents(embedding.embed(run.latents), title)
+    except UsageError as error:
+        return {"error": f"No picture for {run.folder}: {error}"}
+    return {"title": title, "image": files.add_figure(f"tsne-{title}", png)}
+
+
+def _template() -> jinja2.Template:
+    text = Path(__file__).with_suffix(".html").read_text("utf-8")
+    return jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True)

@@ -33,6 +33,7 @@ setup(
         "matplotlib>=3.6",
         "scipy>=1.11",
         "scikit-learn",
+        "threadpoolctl",
         "jinja2",
         "tqdm",
     ],

@@ -1,7 +1,21 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
+import gin
 import pytest
+
+from scme_tf.training import runtime
+
+# Subprocesses find the toy tasks by name.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+)
+
+# One thread is the fastest here, and the setting under which a careless wrapper would hang.
+runtime.import_quietly()
+runtime.use_threads(1)
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +24,27 @@ def dialogue_data():
     if not folder:
         pytest.skip("SCME_DIALOGUE_DATA does not name a folder with pydial-data/ and reference/")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def fresh_configuration():
+    sys.modules["tensorflow"].keras.utils.set_random_seed(0)
+    yield
+    gin.clear_config()
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs an installed command, or with `wait=False` starts it."""
+
+    def run(name, *flags, wait=True, env=None, **options):
+        line = [str(Path(sys.executable).with_name(f"scme-{name}")), *map(str, flags)]
+        options |= {"text": True, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        options["env"] = os.environ | (env or {})
+        return (
+            subprocess.run(line, timeout=400, **options)
+            if wait
+            else subprocess.Popen(line, **options)
+        )
+
+    return run

@@ -80,9 +80,13 @@ class CuriousAgent(tf_agent.TFAgent):
             raise AttributeError(f"CuriousAgent has no attribute {name!r}; see its `agent`.")
         return getattr(self.agent, name)
 
-    def for_collecting(self, policy: tf_policy.TFPolicy) -> tf_policy.TFPolicy:
+    def for_collecting(
+        self, policy: tf_policy.TFPolicy, max_environments: int = 256
+    ) -> tf_policy.TFPolicy:
         """Makes a policy, such as a random one that fills replay, record what the bonus needs."""
-        return EpisodicPolicy(policy, self.curiosity) if self._stores_novelty else policy
+        if not self._stores_novelty:
+            return policy
+        return EpisodicPolicy(policy, self.curiosity, max_environments)
 
     def with_novelty(self, experience: Trajectory, novelty: Nest) -> Trajectory:
         """Stores `Curiosity.novelty` in experience that `collect_policy` did not collect."""

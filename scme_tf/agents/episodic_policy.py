@@ -4,7 +4,8 @@ import tensorflow as tf
 from tf_agents.policies import tf_policy
 from tf_agents.trajectories import PolicyStep, TimeStep
 
-from scme_tf.common.tensors import Nest, size
+from scme_tf.common.errors import require
+from scme_tf.common.tensors import Nest, as_variables, size
 from scme_tf.curiosity.base import Curiosity
 
 
@@ -16,7 +17,9 @@ class EpisodicPolicy(tf_policy.TFPolicy):
     One such policy therefore serves one (batched) environment.
     """
 
-    def __init__(self, policy: tf_policy.TFPolicy, curiosity: Curiosity) -> None:
+    def __init__(
+        self, policy: tf_policy.TFPolicy, curiosity: Curiosity, max_environments: int
+    ) -> None:
         super().__init__(
             policy.time_step_spec,
             policy.action_spec,
@@ -27,10 +30,8 @@ class EpisodicPolicy(tf_policy.TFPolicy):
         )
         self._policy = policy
         self._curiosity = curiosity
-        self._memory = tf.nest.map_structure(
-            lambda x: tf.Variable(x, trainable=False, shape=[None, *x.shape[1:]]),
-            curiosity.initial_memory(1),
-        )
+        self._max_environments = max_environments
+        self._memory = as_variables(curiosity.initial_memory(max_environments))
 
     def _get_initial_state(self, batch_size: int | None) -> Nest:
         return self._policy.get_initial_state(batch_size)
@@ -49,13 +50,13 @@ class EpisodicPolicy(tf_policy.TFPolicy):
         observation, starts = tf.nest.map_structure(
             lambda x: tf.convert_to_tensor(x)[as_sequence], (time_step.observation, is_first)
         )
-        batch = size(starts, 0)
-
-        def recall(stored: tf.Variable, empty: tf.Tensor) -> tf.Tensor:
-            fits = tf.shape(stored)[0] == batch
-            return tf.ensure_shape(tf.cond(fits, stored.read_value, lambda: empty), empty.shape)
-
-        memory = tf.nest.map_structure(recall, self._memory, self._curiosity.initial_memory(batch))
+        require(
+            (starts.shape[0] or 0) <= self._max_environments,
+            f"For {starts.shape[0]} environments, use for_collecting(policy, max_environments).",
+        )
+        rows = tf.range(size(starts, 0))
+        memory = tf.nest.map_structure(lambda stored: tf.gather(stored, rows), self._memory)
         novelty, memory = self._curiosity.novelty(observation, starts, memory)
-        tf.nest.map_structure(lambda stored, new: stored.assign(new), self._memory, memory)
+        for stored, new in zip(*map(tf.nest.flatten, (self._memory, memory)), strict=True):
+            stored.scatter_nd_update(rows[:, None], new)
         return tf.reshape(novelty, tf.shape(is_first))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import gin
 import tensorflow as tf
+from absl import logging
 from tf_agents.agents import tf_agent
 from tf_agents.agents.ppo import ppo_clip_agent
 from tf_agents.specs import tensor_spec
@@ -21,6 +22,9 @@ from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
 from scme_tf.curiosity.networks import Layer
 from scme_tf.curiosity.transitions import within_episode
+
+# The stock agent mistakes Keras' legacy Adam, which is the faster one, for a TF1 optimiser.
+logging.get_absl_logger().addFilter(lambda record: "non-TF2 optimizer" not in str(record.msg))
 
 
 @gin.configurable(denylist=["time_step_spec", "action_spec", "progress"])

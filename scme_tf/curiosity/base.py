@@ -191,20 +191,20 @@ class Curiosity(tf.Module, abc.ABC):
         """Creates every variable, by one pass over an example, so that none appears while tracing."""
         if self._loss_names:
             return
-        with tf.init_scope():
-            observation = tensors.lowest_values(self._specs[0], [1, 2])
-            action = tensors.lowest_values(self._specs[1], [1, 1])
-            valid = tf.ones([1, 1], tf.bool)
-            arrival = tensors.time_slice(observation, 1)
-            novelty, _ = self.novelty(arrival, valid, self.initial_memory(1))
-            example = Transitions(observation, action, valid, novelty)
-            losses = self.losses(example)
-            for name, values in {**losses, "raw_bonus": self.raw_bonus(example)}.items():
-                require(values.shape == [1], f"{name} must have one value per transition, [N].")
-            require(losses, "losses must return at least one term.")
-            self.latest_losses = tf.Variable(tf.zeros(len(losses)), trainable=False)
-            self._optimizer = adam(self._learning_rate, self.trainable_variables)
-            self._loss_names = tuple(losses)
+        require(tf.executing_eagerly(), "Call build() before using a model inside tf.function.")
+        observation = tensors.lowest_values(self._specs[0], [1, 2])
+        action = tensors.lowest_values(self._specs[1], [1, 1])
+        valid = tf.ones([1, 1], tf.bool)
+        arrival = tensors.time_slice(observation, 1)
+        novelty, _ = self.novelty(arrival, valid, self.initial_memory(1))
+        example = Transitions(observation, action, valid, novelty)
+        losses = self.losses(example)
+        for name, values in {**losses, "raw_bonus": self.raw_bonus(example)}.items():
+            require(values.shape == [1], f"{name} must have one value per transition, [N].")
+        require(losses, "losses must return at least one term.")
+        self.latest_losses = tf.Variable(tf.zeros(len(losses)), trainable=False)
+        self._optimizer = adam(self._learning_rate, self.trainable_variables)
+        self._loss_names = tuple(losses)
 
     def _as_executed(self, transitions: Transitions) -> Transitions:
         """A Gaussian policy's action may lie out of bounds; the environment got it clipped."""

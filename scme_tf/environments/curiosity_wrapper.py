@@ -10,7 +10,7 @@ from tf_agents.trajectories import StepType, TimeStep
 
 from scme_tf.common.compilation import DirectFunction
 from scme_tf.common.errors import require, require_counts
-from scme_tf.common.tensors import Nest, time_slice
+from scme_tf.common.tensors import Nest, as_variables, time_slice
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.transitions import Transitions, within_episode
 
@@ -61,9 +61,7 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
         self._rows_per_update = math.ceil(train_every / self._batch)
         self._specs = (env.time_step_spec(), env.action_spec())
         self._flat_specs = tf.nest.flatten(self._specs)
-        self._memory = tf.nest.map_structure(
-            lambda x: tf.Variable(x, trainable=False), curiosity.initial_memory(self._batch)
-        )
+        self._memory = as_variables(curiosity.initial_memory(self._batch))
         self._pay = DirectFunction(self._pay_in_graph)
         self._learn = DirectFunction(self._learn_in_graph)
         self._rows: list[list[np.ndarray]] = []  # Flat (time step, action that led to it).
@@ -99,7 +97,8 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
         return self._shape(self._env.reset(), None)
 
     def _step(self, action: Nest) -> TimeStep:
-        return self._shape(self._env.step(action), action)
+        is_array = hasattr(self._specs[1], "shape")  # Then a list is no nest.
+        return self._shape(self._env.step(action), np.asarray(action) if is_array else action)
 
     def _row(self, time_step: TimeStep, action: Nest = None) -> list[np.ndarray]:
         """Batched copies, since an environment may write its next observation in place."""

@@ -1,6 +1,7 @@
 """Gymnasium's spaces as TF-Agents specs."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -95,12 +96,13 @@ class ActionMap:
         task = spec_of(space)
         self.is_discrete = task.dtype.kind != "f"
         self.spec = self.task_spec = task
-        self._strides = None
+        self._combinations = None
         if self.is_discrete:
             self._first = np.broadcast_to(task.minimum, task.shape).astype(np.int64)
             self._sizes = task.maximum.astype(np.int64) - self._first + 1
             self.task_spec = task.replace(dtype=np.int64)
-            self.spec = BoundedArraySpec(task.shape, np.int64, 0, self._sizes - 1)
+            last = _compact(np.asarray(self._sizes - 1))
+            self.spec = BoundedArraySpec(task.shape, np.int64, 0 * last, last)
         if self.is_discrete and enumerate_choices and task.shape:
             count = math.prod(self._sizes.ravel().tolist())
             require(
@@ -108,13 +110,13 @@ class ActionMap:
                 f"These actions have {count:,} combinations, and DQN takes at most "
                 f"{MAX_ENUMERATED_ACTIONS:,}. Use ppo, a2c or a3c.",
             )
-            self._strides = (np.cumprod(self._sizes).reshape(task.shape)) // self._sizes
+            self._combinations = np.reshape([*np.ndindex(*self._sizes.flat)], (count, *task.shape))
             self.spec = BoundedArraySpec((), np.int64, 0, count - 1)
 
-    def __call__(self, actions: Any, clip: Any = np.clip) -> Any:
-        """Maps `[B, ...]` arrays or, given `tf.clip_by_value`, tensors."""
+    def __call__(self, actions: Any, clip: Any = np.clip, gather: Any = operator.getitem) -> Any:
+        """Maps `[B, ...]` arrays or, given TensorFlow's two functions, tensors."""
         if not self.is_discrete:
             return clip(actions, self.spec.minimum, self.spec.maximum)
-        if self._strides is not None:
-            actions = actions[(..., *[None] * self._strides.ndim)] // self._strides % self._sizes
+        if self._combinations is not None:
+            actions = gather(self._combinations, actions)
         return actions + self._first

@@ -1,6 +1,5 @@
 """From a name on the command line to a Gymnasium environment."""
 
-import importlib
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,18 +8,9 @@ import gin
 import gymnasium
 
 from scme_tf.common.errors import UsageError, require
+from scme_tf.common.extras import import_extra
 from scme_tf.dialogue import DialogueEnv
 from scme_tf.environments.names import family_of
-
-
-def import_extra(module: str, extra: str) -> Any:
-    """Imports a module that needs an optional dependency, or says how to install it."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f"This needs {error.name}. In the project's folder, run: pip install '.[{extra}]'"
-        ) from None
 
 
 @gin.configurable(denylist=["name", "data_dir"])

@@ -85,15 +85,14 @@ class Choices:
         return [*flags, *map(find_file, self.gin_files), *self.gin_params]
 
 
-def parse(*sources: Path | str) -> None:
+def parse(*sources: Path | str, skip_unknown: bool = False) -> None:
     """Applies gin files and single bindings, in order."""
     logging.disable(logging.ERROR)  # gin logs an error for each folder that lacks an included file.
     try:
         for source in sources:
             try:
-                gin.parse_config(
-                    source.read_text("utf-8-sig") if isinstance(source, Path) else source
-                )
+                text = source.read_text("utf-8-sig") if isinstance(source, Path) else source
+                gin.parse_config(text, skip_unknown)
             except (ValueError, SyntaxError, OSError, ImportError, tokenize.TokenError) as error:
                 cause = re.split(
                     r"\n\s*In (?:bindings|file)", getattr(error, "msg", None) or str(error)

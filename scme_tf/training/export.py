@@ -75,7 +75,7 @@ class _Policy:
 
     def _act(self, observation: Nest, state: dict, random: Nest) -> tuple[tf.Tensor, dict]:
         action, state = self._actor(observation, state, random)
-        return self._action_map(action, tf.clip_by_value), state
+        return self._action_map(action, tf.clip_by_value, tf.gather), state
 
 
 def _module(model: Model, policy: _Policy) -> tf.Module:

@@ -117,7 +117,7 @@ class Loop(abc.ABC):
             loss, collector.memory = function(steps, collector.memory, extra)
             loss = float(loss.numpy())
         except tf.errors.InvalidArgumentError as error:
-            if "CheckNumerics" not in error.message:
+            if "Tensor had" not in error.message:  # ... NaN values, from `check_numerics`.
                 raise
             loss = np.nan
         if not np.isfinite(loss):

@@ -19,6 +19,10 @@ _HEADER = "# scme_tf run folder, format "
 FREE_TO_CHANGE = ("Run.episodes", "Run.steps", "Run.default_budget", "Run.checkpoint_seconds")
 
 
+class FolderBusy(UsageError):
+    """Another process holds the folder's lock."""
+
+
 def read_bindings(text: str) -> dict[str, str]:
     """`{"Name.parameter": "value"}` from gin text with one binding to a line."""
     return dict(re.findall(r"(?m)^([\w./]+) = (.*)$", text))
@@ -69,7 +73,7 @@ def exclusively(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise UsageError(f"Another process is working in {folder}.") from None
+            raise FolderBusy(f"Another process is working in {folder}.") from None
         yield
 
 

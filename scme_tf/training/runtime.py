@@ -1,9 +1,11 @@
 """The process around a run: TensorFlow's start-up, its threads, and signals."""
 
 import contextlib
+import gc
 import importlib
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -26,9 +28,17 @@ def silenced() -> Iterator[None]:
 
 
 def import_quietly() -> None:
-    with silenced():
-        importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
-        importlib.import_module("tf_agents")
+    """Also spares the garbage collector the libraries' objects, which cost it over a second."""
+    if "tf_agents" in sys.modules:
+        return
+    gc.disable()
+    try:
+        with silenced():
+            importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
+            importlib.import_module("tf_agents")
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def use_threads(count: int) -> None:
@@ -42,7 +52,7 @@ def use_threads(count: int) -> None:
 class Stopped(KeyboardInterrupt):
     """A signal ended the run, after it had been saved."""
 
-    def __init__(self, signal_number: int = signal.SIGINT) -> None:
+    def __init__(self, signal_number: int) -> None:
         super().__init__(signal_number)
         self.signal_number = signal_number
 

@@ -6,7 +6,6 @@ import logging
 import platform
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +49,6 @@ class Trainer:
         folder: RunFolder,
         show_bar: bool = True,
         keep_replay: bool = True,
-        should_stop: Callable[[], bool] = lambda: False,
     ) -> dict[str, Any]:
         """Starts or continues the run in the folder, and returns its result.
 
@@ -58,7 +56,6 @@ class Trainer:
             folder: New, or holding this same run.
             show_bar: Whether to draw a progress bar.
             keep_replay: Whether the last checkpoint has the replay, for a larger budget later.
-            should_stop: Asked after each iteration; true has the effect of Ctrl-C.
         """
         folder.check_same_run(self.config_text, self._explicit)
         with exclusively(folder.path), runtime.deferred_signals() as signals:
@@ -74,11 +71,11 @@ class Trainer:
             folder.write_config(self.config_text)
             folder.write_metrics(self._metrics)
             with Monitor(folder.tensorboard, self.loop, self.run.budget, show_bar) as monitor:
-                self._use_budget(folder, monitor, lambda: bool(signals) or should_stop())
+                self._use_budget(folder, monitor, signals)
             is_done = self._progress() >= 1
             self._save(folder, keep_replay or not is_done)
             if not is_done:
-                raise runtime.Stopped(*signals[:1])
+                raise runtime.Stopped(signals[0])
             return self._finish(folder)
 
     def _progress(self) -> float:
@@ -89,9 +86,9 @@ class Trainer:
         unit, amount = self.run.budget
         return min(self.loop.used[unit], amount) * self.evaluate.evaluation.count // amount
 
-    def _use_budget(self, folder: RunFolder, monitor: Monitor, stop: Callable[[], bool]) -> None:
+    def _use_budget(self, folder: RunFolder, monitor: Monitor, signals: list[int]) -> None:
         saved_at = time.monotonic()
-        while self._progress() < 1 and not stop():
+        while self._progress() < 1 and not signals:
             if time.monotonic() - saved_at >= self.run.checkpoint_seconds:
                 self._save(folder)
                 saved_at = time.monotonic()

@@ -1,0 +1,65 @@
+"""Runs every combination of tasks, agents, methods, bindings and seeds. The same command resumes."""
+
+import argparse
+import ast
+import signal
+import sys
+
+from scme_tf.experiments import sweep
+from scme_tf.launchers.common import Parser, choices_from, count, launch
+
+
+def main(flags: argparse.Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    axes = {name: getattr(flags, name) for name in ("envs", "agents", "methods", "seeds")}
+    jobs = sweep.plan(flags.root_dir, choices_from(flags), grid=dict(flags.grid), **axes)
+    failures = sweep.run_sweep(flags.root_dir, jobs, flags.workers, flags.scheduler)
+    print(f"{len(jobs) - len(failures)} of {len(jobs)} runs finished.", file=sys.stderr)
+    for cause in dict.fromkeys(failures.values()):
+        folders = [f"  {folder}" for folder in sorted(failures) if failures[folder] == cause]
+        print(f"Failed: {cause}", *folders, sep="\n", file=sys.stderr)
+    return 1 if failures else 0
+
+
+def names(text: str) -> list[str]:
+    found = [name.strip() for name in text.split(",") if name.strip()]
+    if not found:
+        raise argparse.ArgumentTypeError("needs at least one name")
+    return found
+
+
+def values_to_try(text: str) -> tuple[str, list]:
+    name, _, values = text.partition("=")
+    try:
+        return name.strip(), ast.literal_eval(f"[{values}]")
+    except (ValueError, SyntaxError):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like Curiosity.weight=0.1,0.3") from None
+
+
+def run() -> None:
+    parser = Parser(__doc__)
+    parser.add_root_dir("the folder for all the runs")
+    parser.add_argument("--env", dest="envs", type=names, metavar="A,B", help="as for scme-train")
+    parser.add_argument("--agent", dest="agents", type=names, metavar="A,B", help="default dqn")
+    parser.add_argument(
+        "--curiosity", dest="methods", type=names, metavar="A,B", help="default none,scme-mi"
+    )
+    parser.add_argument("--seeds", type=count(1), metavar="N", help="seeds 0 to N - 1; default 3")
+    parser.add_argument(
+        "--grid",
+        type=values_to_try,
+        action="append",
+        default=[],
+        metavar="NAME=A,B",
+        help="values to try for a gin parameter; repeatable",
+    )
+    parser.add_budget()
+    parser.add_data_dir()
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=count(1), metavar="N", help="default: one for each core")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    launch(parser, main)
+
+
+if __name__ == "__main__":
+    run()

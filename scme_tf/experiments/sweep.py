@@ -1,0 +1,106 @@
+"""Running a grid of runs, and keeping its record in `sweep.json`."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import gin
+import tqdm
+
+from scme_tf.experiments import workers as places
+from scme_tf.experiments.grid import Job, Sweep
+from scme_tf.training import config
+from scme_tf.training.config import Choices
+from scme_tf.training.run_folder import FORMAT_VERSION, RunFolder, exclusively, reading, write_text
+
+
+class Record:
+    """Every run that was asked for in a folder, and how it last ended. The report reads it."""
+
+    def __init__(self, root: Path, jobs: Sequence[Job]) -> None:
+        self._root, self._path = root, root / "sweep.json"
+        self._runs: dict[str, dict[str, Any]] = {}
+        if self._path.exists():
+            with reading(self._path) as text:
+                self._runs = {run["folder"]: run for run in json.loads(text)["runs"]}
+        for job in jobs:
+            choices, name = job.choices, self._name(job)
+            self._runs.setdefault(
+                name,
+                {
+                    "folder": name,
+                    "env": choices.env,
+                    "agent": Path(str(choices.agent)).stem,
+                    "curiosity": Path(str(choices.curiosity)).stem,
+                    "seed": choices.seed,
+                    "error": None,
+                },
+            )
+        self._write()
+
+    def is_finished(self, job: Job) -> bool:
+        """True only of this very request: for any other, the run itself compares configurations."""
+        finished_as = self._runs[self._name(job)].get("finished_as")
+        return finished_as == job.fingerprint() and RunFolder(job.folder).result.exists()
+
+    def add(self, job: Job, failure: str | None) -> None:
+        finished_as = None if failure else job.fingerprint()
+        self._runs[self._name(job)].update(error=failure, finished_as=finished_as)
+        self._write()
+
+    def _name(self, job: Job) -> str:
+        return job.folder.relative_to(self._root).as_posix()
+
+    def _write(self) -> None:
+        content = {"format_version": FORMAT_VERSION, "runs": list(self._runs.values())}
+        write_text(self._path, json.dumps(content) + "\n")
+
+
+def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
+    """The jobs of the `Sweep` that `axes` and then the user's gin describe. Loads no TensorFlow."""
+    gin.clear_config()
+    given = [f"Sweep.{name} = {value!r}" for name, value in axes.items() if value]
+    config.parse(*given, *common.overrides(), skip_unknown=True)
+    return Sweep().jobs(Path(root_dir).expanduser().resolve(), common)
+
+
+def run_sweep(
+    root_dir: Path | str,
+    jobs: Sequence[Job],
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> dict[Path, str]:
+    """Does the jobs that are not finished, on every core by default; returns the failures."""
+    root = Path(root_dir).expanduser().resolve()
+    failures = {}
+    with exclusively(root):
+        record = Record(root, jobs)
+        due = [job for job in jobs if not record.is_finished(job)]
+        if scheduler:
+            outcomes = places.on_dask(due, scheduler)
+        else:
+            outcomes = places.on_this_machine(due, workers or _usable_cores())
+        interval = 0.1 if sys.stderr.isatty() else 10
+        bar = tqdm.tqdm(
+            total=len(jobs),
+            initial=len(jobs) - len(due),
+            unit=" runs",
+            mininterval=interval,
+            smoothing=0,
+        )
+        with bar, contextlib.closing(outcomes):
+            for job, failure in outcomes:
+                record.add(job, failure)
+                if failure:
+                    failures[job.folder] = failure
+                    bar.set_postfix_str(f"{len(failures)} failed", refresh=False)
+                bar.update()
+    return failures
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

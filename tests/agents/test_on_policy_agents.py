@@ -1,0 +1,64 @@
+import math
+
+import numpy as np
+import pytest
+import tensorflow as tf
+import toy_tasks
+from fakes import FIRST, LAST, MID, rollout, set_output
+from tf_agents.drivers.dynamic_step_driver import DynamicStepDriver
+from tf_agents.environments import TFPyEnvironment
+from tf_agents.replay_buffers import TFUniformReplayBuffer
+from tf_agents.utils import common
+
+from scme_tf import ActorCriticAgent, GymnasiumEnvironment
+from scme_tf.agents.advantages import generalised_advantages
+
+VALUES = tf.constant([[1.0, 2.0, 8.0, 100.0, 4.0]])
+
+
+@pytest.mark.parametrize(
+    ("last_discount", "trace_decay", "expected"),
+    [
+        (0, 1, [1 + 0.5 * 2 - 1, 2 - 2]),
+        (1, 1, [1 + 0.5 * 2 + 0.25 * 8 - 1, 2 + 0.5 * 8 - 2]),
+        (1, 0.5, [(1 + 0.5 * 2 - 1) + 0.25 * 4, 4]),
+    ],
+)
+def test_time_outs_bootstrap_and_true_endings_do_not(last_discount, trace_decay, expected):
+    experience = rollout(
+        [FIRST, MID, LAST, FIRST, MID], [1, 2, 0, 50, 0], [1, last_discount, 1, 1, 1]
+    )
+    advantages = generalised_advantages(experience, VALUES, 0.5, trace_decay)
+    np.testing.assert_allclose(advantages[0], [*expected, 0, 50 + 0.5 * 4 - 100])
+
+
+def test_the_actor_critics_loss_on_paper():
+    env = GymnasiumEnvironment(toy_tasks.Corridor())
+    agent = ActorCriticAgent(
+        env.time_step_spec(), env.action_spec(), discount=0.5, entropy_weight=0.1
+    )
+    set_output(agent.network.value_head.layers[0], [2])
+    set_output(agent.network.action_head.dense, [0, 0])
+    info = agent.loss(rollout([FIRST, MID, MID], [4, 2, 0], [1, 1, 1]))
+    advantages = np.array([4 + 0.5 * 2 + 0.25 * 2 - 2, 2 + 0.5 * 2 - 2])
+    policy, value, entropy = math.log(2) * advantages.mean(), (advantages**2).mean(), math.log(2)
+    np.testing.assert_allclose(info.extra, [policy, value, entropy], rtol=1e-5)
+    assert info.loss.numpy() == pytest.approx(policy + 0.5 * value - 0.1 * entropy, rel=1e-5)
+
+
+def test_a_recurrent_actor_critic_learns_to_remember_under_a_stock_driver():
+    env = TFPyEnvironment(GymnasiumEnvironment([toy_tasks.Recall() for _ in range(16)], seed=0))
+    agent = ActorCriticAgent(
+        env.time_step_spec(), env.action_spec(), hidden=[16], lstm_size=16, learning_rate=0.01
+    )
+    replay = TFUniformReplayBuffer(agent.collect_data_spec, 16)
+    run = common.function(
+        DynamicStepDriver(env, agent.collect_policy, [replay.add_batch], num_steps=112).run
+    )
+    train, carried = common.function(agent.train), (None, None)
+    for _ in range(150):
+        replay.clear()
+        carried = run(*carried)
+        experience = replay.gather_all()
+        train(experience)
+    assert np.mean(experience.reward[experience.is_last()]) > 0.9

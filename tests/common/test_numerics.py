@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+import scipy.stats
+import tensorflow as tf
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scme_tf.common.compilation import DirectFunction, compiled
+from scme_tf.common.moments import RunningMoments
+from scme_tf.common.randomness import RandomStream, split_mix
+from scme_tf.common.tensors import mean_over_valid
+
+
+def test_split_mix_gives_the_published_sequence_for_seed_zero():
+    outputs = split_mix(tf.constant([1, 2, 3], tf.uint64)).numpy().tolist()
+    assert outputs == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
+
+
+def test_draws_follow_their_distributions():
+    random = RandomStream()
+    assert scipy.stats.kstest(random.uniform([20_000]), "uniform").pvalue > 0.001
+    assert scipy.stats.kstest(random.normal([20_000]), "norm").pvalue > 0.001
+    counts = np.bincount(random.integers([20_000], 7))
+    assert len(counts) == 7 and scipy.stats.chisquare(counts).pvalue > 0.001
+
+
+def test_a_stream_repeats_after_reseeding_and_is_the_same_under_xla():
+    random = RandomStream()
+    random.reseed(5)
+    first, second = random.uniform([4]), random.uniform([4])
+    random.reseed(5)
+    draw = compiled(lambda: random.uniform([4]), xla=True)
+    np.testing.assert_array_equal([draw(), draw()], [first, second])
+    assert not set(first.numpy()) & set(second.numpy())
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.lists(st.lists(st.tuples(st.integers(-50, 50), st.booleans()), min_size=1), min_size=1))
+def test_running_moments_equal_those_of_all_valid_samples(batches):
+    moments = RunningMoments()
+    for batch in batches:
+        values, valid = zip(*batch, strict=True)
+        moments.update(tf.constant(values, tf.float32), tf.constant(valid))
+    seen = [value for batch in batches for value, valid in batch if valid]
+    expected = (np.mean(seen), np.var(seen)) if seen else (0, 1)
+    assert (moments.mean.numpy(), moments.variance.numpy()) == pytest.approx(
+        expected, rel=1e-4, abs=1e-3
+    )
+
+
+def test_running_moments_forget_beyond_their_horizon():
+    moments = RunningMoments(horizon=2)
+    moments.update(tf.fill([100], 8.0))
+    moments.update(tf.zeros([2]))
+    assert moments.mean.numpy() == 4  # The hundred weigh as much as two.
+
+
+def test_mean_over_valid_skips_invalid_values_and_survives_having_none():
+    values = tf.constant([3.0, np.nan, 5.0])
+    assert mean_over_valid(values, tf.constant([True, False, True])) == 4
+    assert mean_over_valid(values, tf.constant([False] * 3)) == 0
+
+
+def test_a_direct_function_is_traced_once_and_keeps_nests():
+    total, traces = tf.Variable(0.0), []
+
+    def add(inputs):
+        traces.append(1)
+        return {"total": total.assign_add(tf.reduce_sum(inputs["x"])), "nothing": ()}
+
+    function = DirectFunction(add)
+    results = [function({"x": np.ones(3, np.float32)}) for _ in range(2)]
+    assert results == [{"total": 3, "nothing": ()}, {"total": 6, "nothing": ()}]
+    assert len(traces) == 1

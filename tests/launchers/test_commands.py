@@ -1,0 +1,102 @@
+"""The installed commands, as a user runs them."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_main_job_learns_and_writes_a_whole_run_folder(command, tmp_path):
+    trained = command("train", f"--root_dir={tmp_path}")
+    evaluation = json.loads(trained.stdout)
+    assert evaluation["success"] > 0.85 and evaluation["episodes"] == 500
+    assert evaluation["return"] == pytest.approx(20 * evaluation["success"] - evaluation["length"])
+    assert all("episodes/s" in line for line in trained.stderr.splitlines() if line), trained.stderr
+    assert "success" in trained.stderr
+
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert (result["format_version"], result["curiosity"], result["evaluation"]) == (
+        1,
+        "scme-mi",
+        evaluation,
+    )
+    lines = [json.loads(line) for line in (tmp_path / "metrics.jsonl").read_text().splitlines()]
+    assert [line["train_episodes"] // 1000 for line in lines] == list(range(1, 11))
+    assert (tmp_path / "learning_curve.png").stat().st_size > 5000
+    latents = np.load(tmp_path / "latents.npz")
+    assert latents["predicted"].shape == latents["actual"].shape == (len(latents["bonus"]), 16)
+    tags = set(EventAccumulator(str(tmp_path / "tensorboard")).Reload().Tags()["scalars"])
+    losses = {
+        f"loss/{name}" for name in ("agent", "state_vae", "action_vae", "prediction", "information")
+    }
+    assert (
+        losses | {"train/return", "evaluation/return", "bonus/raw_mean", "bonus/scaled_size"}
+        <= tags
+    )
+
+    *transcripts, last = command(
+        "evaluate", f"--root_dir={tmp_path}", "--show=2"
+    ).stdout.splitlines()
+    assert json.loads(last) == evaluation
+    assert "\n".join(transcripts).count("Goal:") == 2
+
+
+def test_fixed_policies(command):
+    flags = ["--env=dialogue/env1-Cafes", "--episodes=101"]
+    handcrafted, random = (
+        json.loads(command("evaluate", f"--agent={a}", *flags).stdout)
+        for a in ("handcrafted", "random")
+    )
+    assert handcrafted["success"] > 0.95 > random["success"] > 0 and random["episodes"] == 101
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "status", "cause"),
+    [
+        ("train", ["--root_dir=run", "--episods=5"], 2, "--episods"),
+        ("train", ["--root_dir=run", "--steps=0"], 2, "--steps"),
+        ("train", ["--root_dir=run", "--curiosity=icn"], 1, "icn"),
+        ("train", ["--root_dir=run", "--gin_param=dqn.discount=7"], 1, "discount"),
+        ("evaluate", [], 1, "--root_dir or --agent"),
+        ("evaluate", ["--root_dir=run"], 1, "holds no run"),
+        ("export", ["--root_dir=run", "--output=out"], 1, "holds no run"),
+        ("sweep", ["--root_dir=run", "--agent=dqn,pop"], 1, "pop"),
+        ("sweep", ["--root_dir=run", "--grid=dqn.hidden=[1"], 2, "--grid"),
+    ],
+)
+def test_a_mistake_gets_one_line(command, tmp_path, name, flags, status, cause):
+    done = command(name, *flags, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert cause in done.stderr and done.stderr.count("\n") == 1
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["train", "evaluate", "export", "sweep", "report"])
+def test_launchers_run_as_scripts_and_help_loads_no_tensorflow(name):
+    line = [sys.executable, "-X", "importtime", ROOT / "launchers" / f"{name}.py", "--help"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    assert "--root_dir" in done.stdout and "--gin_param" in done.stdout
+    assert " tensorflow\n" not in done.stderr and " gin\n" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "imports", ["import scme_tf", "import tensorflow; tensorflow.keras.Model; import scme_tf"]
+)
+def test_nobody_needs_to_know_about_legacy_keras(imports):
+    program = f"""{imports}
+import tensorflow as tf
+from tf_agents.networks.q_network import QNetwork
+from tf_agents.specs import BoundedTensorSpec
+network = QNetwork(tf.TensorSpec([2]), BoundedTensorSpec([], tf.int64, 0, 1))
+network.create_variables()
+print(len(network.trainable_weights))"""
+    assert (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, env={}).stdout
+        == b"6\n"
+    )

@@ -1,0 +1,157 @@
+"""Small Gymnasium tasks with known answers. `--env=toy_tasks:Name-v0` reaches the registered ones."""
+
+import copy
+import itertools
+import os
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+
+class Corridor(gymnasium.Env):
+    """Observes its step count. Pays 1 a step, and ends or times out after `length` steps."""
+
+    observation_space = spaces.Box(0, 100, (1,))
+
+    def __init__(self, length=3, times_out=False, actions=2):
+        self.action_space = spaces.Discrete(actions)
+        self.length, self.times_out = length, times_out
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time = 0
+        return np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        self.time += 1
+        over = self.time == self.length
+        return (
+            np.float32([self.time]),
+            1.0,
+            over and not self.times_out,
+            over and self.times_out,
+            {},
+        )
+
+
+class Noise(gymnasium.Env):
+    """Random observations of any space. Refuses actions outside its own."""
+
+    def __init__(self, observation_space, action_space):
+        self.observation_space, self.action_space = observation_space, action_space
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.observation_space.seed(int(self.np_random.integers(1000)))
+        return self.observation_space.sample(), {}
+
+    def step(self, action):
+        assert np.asarray(action).astype(self.action_space.dtype) in self.action_space, action
+        self.last_action = action
+        return self.observation_space.sample(), 1.0, self.np_random.random() < 0.2, False, {}
+
+
+class Masked(gymnasium.Env):
+    """Pays for the highest legal action, often the only one, and raises at an illegal one."""
+
+    observation_space = spaces.Discrete(15, start=1)
+    action_space = spaces.Discrete(4)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time = 0
+        return self._draw()
+
+    def _draw(self):
+        code = self.np_random.integers(1, 16)
+        self.mask = np.int8([code >> bit & 1 for bit in range(4)])
+        return code, {"action_mask": self.mask}
+
+    def step(self, action):
+        assert self.mask[action], "a masked action was taken"
+        reward = float(action == np.flatnonzero(self.mask)[-1])
+        self.time += 1
+        observation, info = self._draw()
+        return observation, reward, False, self.time == 5, info
+
+
+class Recall(gymnasium.Env):
+    """Shows a cue, then nothing; the third action must repeat the cue."""
+
+    observation_space = spaces.Discrete(3)
+    action_space = spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time, self.cue = 0, int(self.np_random.integers(2))
+        return self.cue, {}
+
+    def step(self, action):
+        self.time += 1
+        success = self.time == 3 and action == self.cue
+        return 2, float(success), self.time == 3, False, {"success": success}
+
+
+class Faulty(Corridor):
+    """Misbehaves on its second step."""
+
+    def __init__(self, fault):
+        super().__init__(length=5)
+        self.fault = fault
+
+    def reset(self, **options):
+        observation, _ = super().reset(**options)
+        return observation, {"action_mask": np.ones(3 if self.fault == "wide mask" else 2)}
+
+    def step(self, action):
+        observation, reward, terminated, truncated, _ = super().step(action)
+        mask = np.ones(2)
+        match self.time == 2 and self.fault:
+            case "nan":
+                observation[0] = np.nan
+            case "shape":
+                observation = np.zeros(2)
+            case "reward":
+                reward = np.inf
+            case "empty mask":
+                mask[:] = 0
+            case "raises":
+                raise RuntimeError("out of order")
+            case "crashes":
+                os._exit(3)
+        return observation, reward, terminated, truncated, {"action_mask": mask}
+
+
+class Unrepeatable(Corridor):
+    """Keeps state that no seed restores."""
+
+    calls = itertools.count()
+
+    def step(self, action):
+        observation, *rest = super().step(action)
+        return observation + next(self.calls) % 97, *rest
+
+
+SPACES = {
+    "Pixels": (spaces.Box(0, 255, (2, 13, 10), np.uint8), spaces.Discrete(3, start=-1)),
+    "Nested": (
+        spaces.Dict(
+            counts=spaces.MultiDiscrete([3, 5, 3], start=[1, 0, -1]),
+            pair=spaces.Tuple([spaces.MultiBinary(4), spaces.Discrete(6)]),
+            place=spaces.Dict(xy=spaces.Box(-np.inf, np.inf, (2, 2), np.float64)),
+        ),
+        spaces.MultiDiscrete([2, 3], start=[0, 5]),
+    ),
+    "Continuous": (
+        spaces.Box(-5, 5, (3,)),
+        spaces.Box(np.float32([[0, -3]]), np.float32([[1, 9]])),
+    ),
+}
+
+for name, (observed, acted) in SPACES.items():
+    gymnasium.register(f"{name}-v0", lambda o=observed, a=acted: Noise(copy.deepcopy(o), a))
+for task in (Corridor, Masked, Recall):
+    gymnasium.register(f"{task.__name__}-v0", task)
+gymnasium.register("Raises-v0", Faulty, kwargs={"fault": "raises"})
+gymnasium.register("Crashes-v0", Faulty, kwargs={"fault": "crashes"})

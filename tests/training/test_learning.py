@@ -1,0 +1,115 @@
+"""Whole runs on small tasks: every agent, method and kind of space."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from scme_tf import UsageError
+from scme_tf.training import config
+from scme_tf.training.config import Choices
+from scme_tf.training.trainer import Trainer
+
+SHORT = (
+    "Evaluation.count = 1",
+    "OffPolicyLoop.warm_up_steps = 100",
+    "OnPolicyLoop.rollout_steps = 16",
+)
+AGENTS = config.shipped("agents")
+
+
+def assert_trains(train, env, agent, method, *bindings):
+    folder = train(*SHORT, *bindings, env=env, agent=agent, curiosity=method, steps=600)
+    result = folder.read_result()
+    assert (result["agent"], result["curiosity"]) == (agent, method)
+    assert result["used"]["steps"] >= 600 and np.isfinite(result["evaluation"]["return"])
+    assert folder.latents.exists() == (method not in ("none", "rnd", "e3b"))
+
+
+@pytest.mark.parametrize(
+    ("env", "agent", "method"),
+    [
+        ("toy_tasks:Pixels-v0", "dqn", "scme"),
+        ("toy_tasks:Pixels-v0", "a3c", "vime"),
+        ("toy_tasks:Pixels-v0", "ppo", "rnd"),
+        ("toy_tasks:Nested-v0", "dqn", "icm"),
+        ("toy_tasks:Nested-v0", "a2c", "rnd"),
+        ("toy_tasks:Continuous-v0", "ppo", "vime"),
+        ("MiniGrid-Empty-5x5-v0", "ppo", "e3b"),
+    ],
+)
+def test_spaces_and_methods(train, env, agent, method):
+    assert_trains(train, env, agent, method)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pays", [False, True])
+@pytest.mark.parametrize(
+    ("agent", "method"), list(itertools.product(AGENTS, config.shipped("curiosity")))
+)
+def test_every_agent_trains_with_every_method(train, agent, method, pays):
+    assert_trains(train, "toy_tasks:Masked-v0", agent, method, f"Run.environment_pays = {pays}")
+
+
+@pytest.mark.parametrize(
+    ("agent", "method", "files"),
+    [
+        ("dqn", "icm", ["environment-pays.gin"]),
+        ("a2c", "e3b", ["environment-pays.gin"]),
+        ("a3c", "e3b", []),
+        ("ppo", "none", []),
+    ],
+)
+def test_agents_learn_the_best_legal_action_and_never_take_an_illegal_one(
+    train, agent, method, files
+):
+    """The task raises at an illegal action, and a quarter of its states have one legal action."""
+    env = "toy_tasks:Masked-v0"
+    folder = train(
+        "Evaluation.count = 1",
+        env=env,
+        agent=agent,
+        curiosity=method,
+        steps=30_000,
+        gin_files=files,
+    )
+    assert folder.read_result()["evaluation"]["return"] >= 4.9  # Random play gets 2.8.
+
+
+def test_the_loop_keeps_the_papers_ratio_of_updates_to_dialogues():
+    trainer = Trainer(config.configure(Choices(curiosity="none")))
+    loop, counter = trainer.loop, trainer.model.agent.train_step_counter
+    while loop.used["steps"] < 1000:
+        loop.iterate()
+    updates, dialogues = counter.numpy(), loop.used["episodes"]
+    for _ in range(30):
+        loop.iterate()
+    assert abs((counter.numpy() - updates) - (loop.used["episodes"] - dialogues) / 2) < 1
+
+
+@pytest.mark.parametrize(
+    ("env", "method", "binding", "cause"),
+    [
+        ("CartPole-v1", "none", "dqn.learning_rate = 1e30", "The agent's loss is not finite"),
+        ("CartPole-v1", "rnd", "Curiosity.learning_rate = 1e30", "distillation is not finite"),
+        (
+            "toy_tasks:Pixels-v0",
+            "none",
+            "dqn.learning_rate = 1e30",
+            "The agent's loss is not finite",
+        ),
+    ],
+)
+def test_a_loss_that_is_not_finite_stops_the_run_with_and_without_xla(
+    train, env, method, binding, cause
+):
+    with pytest.raises(UsageError, match=cause):
+        train(*SHORT, binding, env=env, curiosity=method, steps=2000)
+
+
+def test_images_do_not_run_under_xla_and_stay_bytes_in_replay():
+    loop = Trainer(config.configure(Choices(env="toy_tasks:Pixels-v0", curiosity="icm"))).loop
+    assert "uint8" in {variable.dtype.name for variable in loop.replay.variables}
+    loop.iterate()
+    graph = loop._update_many.get_concrete_function(np.int32(1)).graph.as_graph_def()
+    assert "_XlaMustCompile" not in str(graph) and "Conv2D" in str(graph)

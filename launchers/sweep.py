@@ -1,4 +1,4 @@
-"""Runs every combination of tasks, agents, methods, bindings and seeds. The same command resumes."""
+"""Runs every combination of tasks, agents, methods, bindings and seeds, or resumes doing so."""
 
 import argparse
 import ast

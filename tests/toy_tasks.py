@@ -1,4 +1,4 @@
-"""Small Gymnasium tasks with known answers. `--env=toy_tasks:Name-v0` reaches the registered ones."""
+"""Small Gymnasium tasks with known answers. Commands reach them as `toy_tasks:Name-v0`."""
 
 import copy
 import itertools

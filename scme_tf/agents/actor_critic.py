@@ -15,7 +15,7 @@ from scme_tf.agents.actor_critic_network import ActorCriticNetwork
 from scme_tf.agents.advantages import ValueTargets
 from scme_tf.agents.schedules import linear
 from scme_tf.common.errors import require_non_negative
-from scme_tf.common.optimisation import adam, minimise
+from scme_tf.common.optimisation import Adam
 from scme_tf.common.tensors import Nest, mean_over_valid
 from scme_tf.curiosity.networks import Layer
 from scme_tf.curiosity.transitions import within_episode
@@ -90,15 +90,16 @@ class ActorCriticAgent(tf_agent.TFAgent):
             value_weight=value_weight,
             max_gradient_norm=max_gradient_norm,
         )
-        specs = tensor_spec.from_spec((time_step_spec, action_spec))
+        specs: tuple[TimeStep, Nest] = tensor_spec.from_spec((time_step_spec, action_spec))
         self.network = ActorCriticNetwork(
             specs[0].observation, specs[1], hidden, lstm_size, encoder
         )
         self._targets = ValueTargets(discount, trace_decay)
         rate = linear(learning_rate, final_learning_rate, progress)
-        self._optimizer = adam(rate, list(self.network.trainable_variables), epsilon=1e-5)
+        self._optimizer = Adam(
+            self.network.trainable_variables, rate, max_gradient_norm, epsilon=1e-5
+        )
         self._entropy_weight, self._value_weight = entropy_weight, value_weight
-        self._max_gradient_norm = max_gradient_norm
         super().__init__(
             *specs,
             policy=greedy_policy.GreedyPolicy(_NetworkPolicy(*specs, self.network, collect=False)),
@@ -111,8 +112,7 @@ class ActorCriticAgent(tf_agent.TFAgent):
         with tf.GradientTape() as tape:
             info = self._loss(experience, weights, training=True)
         tf.debugging.check_numerics(info.loss, "The actor-critic's loss is not finite")
-        variables = list(self.network.trainable_variables)
-        minimise(self._optimizer, tape, info.loss, variables, self._max_gradient_norm)
+        self._optimizer.minimise(tape, info.loss)
         self.network.features.observe_arrivals(experience.observation, experience.step_type)
         self.train_step_counter.assign_add(1)
         return info

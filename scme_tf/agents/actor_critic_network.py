@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import tensorflow as tf
-import tensorflow_probability as tfp
+from tensorflow_probability import distributions as tfd
 from tf_agents.trajectories import StepType
 
 from scme_tf.agents.actor import Actor
@@ -15,7 +15,6 @@ from scme_tf.common.tensors import Nest
 from scme_tf.curiosity.features import Features
 from scme_tf.curiosity.networks import MLP, Encoder, Layer, fresh_copy
 
-Distribution = tfp.distributions.Distribution
 State = dict[str, tf.Tensor]
 
 
@@ -60,7 +59,7 @@ class ActorCriticNetwork(Actor):
             return {}
         return {name: tf.zeros([batch_size, self.lstm.units]) for name in ("lstm_h", "lstm_c")}
 
-    def step(self, observation: Nest, state: State) -> tuple[Distribution, State]:
+    def step(self, observation: Nest, state: State) -> tuple[tfd.Distribution, State]:
         """The `[B]` policy for one `[B, ...]` observation, and the next state."""
         hidden = self.encoder(self.features(observation))
         if self.lstm is not None:
@@ -73,7 +72,7 @@ class ActorCriticNetwork(Actor):
 
     def unroll(
         self, observation: Nest, step_type: tf.Tensor, state: State
-    ) -> tuple[Distribution, tf.Tensor]:
+    ) -> tuple[tfd.Distribution, tf.Tensor]:
         """The `[B, T]` policy and standardised values of sequences that begin in `state`."""
         parts = self.features(tensors.merge_time(observation))
         hidden = self.encoder(parts)

@@ -2,13 +2,11 @@
 
 import numpy as np
 import tensorflow as tf
-import tensorflow_probability as tfp
+from tensorflow_probability import distributions as tfd
 
 from scme_tf.agents.actor import keep_legal
 from scme_tf.common.errors import require
 from scme_tf.common.tensors import Nest
-
-tfd = tfp.distributions
 
 
 class ActionHead(tf.Module):

@@ -13,7 +13,7 @@ from scme_tf.agents.function_network import FunctionNetwork
 from scme_tf.agents.schedules import linear
 from scme_tf.common.errors import require, require_between, require_counts, require_non_negative
 from scme_tf.common.masks import mask_key
-from scme_tf.common.optimisation import adam
+from scme_tf.common.optimisation import keras_adam
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest, size
 from scme_tf.curiosity.features import Features
@@ -67,13 +67,14 @@ def dqn(
     discount: float = 0.99,
     n_steps: int = 3,
     double: bool = True,
+    huber: bool = False,
     target_rate: float = 0.02,
     reward_scale: float = 1.0,
     epsilon: float = 1.0,
     final_epsilon: float = 0.02,
     exploration_share: float = 0.2,
 ) -> Learner:
-    """Builds a DQN with a Huber loss and a target network that follows softly.
+    """Builds a DQN whose target network follows softly.
 
     Args:
         time_step_spec: A top-level `mask` or `action_mask` in the observation is respected.
@@ -85,6 +86,8 @@ def dqn(
         discount: γ.
         n_steps: Rewards summed before bootstrapping.
         double: Whether the online network picks the target's action (van Hasselt et al. 2016).
+        huber: A Huber loss instead of the squared error. It suits values of size 1 or less;
+            with larger ones it all but ignores rare endings.
         target_rate: How far the target network moves after each update.
         reward_scale: Factor of reward and bonus alike.
         epsilon: At the start; it falls linearly to `final_epsilon`.
@@ -102,25 +105,25 @@ def dqn(
     require_counts(n_steps=n_steps)
 
     observation_spec, actions = time_step_spec.observation, int(action_spec.maximum) + 1
-    online, target = (
-        FunctionNetwork(QFunction(observation_spec, actions, hidden, custom), observation_spec)
-        for custom in (encoder, fresh_copy(encoder))
-    )
+    q_function = QFunction(observation_spec, actions, hidden, encoder)
+    target_function = QFunction(observation_spec, actions, hidden, fresh_copy(encoder))
+    online, target = (FunctionNetwork(f, observation_spec) for f in (q_function, target_function))
     key = mask_key(observation_spec)
     current_epsilon = linear(epsilon, final_epsilon, progress, exploration_share)
     agent = (dqn_agent.DdqnAgent if double else dqn_agent.DqnAgent)(
         time_step_spec,
         action_spec,
         online,
-        adam(linear(learning_rate, final_learning_rate, progress), online.trainable_weights),
+        keras_adam(linear(learning_rate, final_learning_rate, progress), online.trainable_weights),
         observation_and_action_constraint_splitter=key and (lambda seen: (seen, seen[key])),
         epsilon_greedy=current_epsilon,
         n_step_update=n_steps,
         target_q_network=target,
         target_update_tau=target_rate,
+        td_errors_loss_fn=None if huber else tf.math.squared_difference,
         gamma=discount,
         reward_scale_factor=reward_scale,
         train_step_counter=tf.Variable(0, dtype=tf.int64, trainable=False),
     )
     agent.initialize()
-    return Learner(agent, EpsilonGreedy(online.function, current_epsilon))
+    return Learner(agent, EpsilonGreedy(q_function, current_epsilon))

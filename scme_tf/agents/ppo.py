@@ -17,13 +17,13 @@ from scme_tf.agents.function_network import FunctionNetwork
 from scme_tf.agents.schedules import linear
 from scme_tf.common import tensors
 from scme_tf.common.errors import require_counts, require_non_negative
-from scme_tf.common.optimisation import adam, minimise
+from scme_tf.common.optimisation import Adam
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
 from scme_tf.curiosity.networks import Layer
 from scme_tf.curiosity.transitions import within_episode
 
-# The stock agent mistakes Keras' legacy Adam, which is the faster one, for a TF1 optimiser.
+# The stock agent warns about our optimiser, which only our own `_train` uses.
 logging.get_absl_logger().addFilter(lambda record: "non-TF2 optimizer" not in str(record.msg))
 
 
@@ -85,13 +85,12 @@ class PPO(ppo_clip_agent.PPOClipAgent):
         super().__init__(
             time_step_spec,
             action_spec,
-            adam(rate, list(shared.trainable_variables), epsilon=1e-5),
+            Adam(shared.trainable_variables, rate, max_gradient_norm, epsilon=1e-5),
             actor_net=FunctionNetwork(lambda seen: shared.step(seen, {})[0], spec),
             value_net=FunctionNetwork(shared.value, spec),
             importance_ratio_clipping=clip,
             entropy_regularization=entropy_weight,
             value_pred_loss_coef=value_weight,
-            gradient_clipping=max_gradient_norm,
             normalize_observations=False,
             normalize_rewards=False,
             aggregate_losses_across_replicas=False,
@@ -132,8 +131,7 @@ class PPO(ppo_clip_agent.PPOClipAgent):
         *columns, valid = minibatch
         with tf.GradientTape() as tape:
             loss = self.get_loss(*columns, None, valid, self.train_step_counter, False).loss
-        variables = list(self.network.trainable_variables)
-        minimise(self._optimizer, tape, loss, variables, self._gradient_clipping)
+        self._optimizer.minimise(tape, loss)
         self.train_step_counter.assign_add(1)
         return loss
 

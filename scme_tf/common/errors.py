@@ -18,7 +18,7 @@ def require_counts(minimum: int = 1, /, **values: Any) -> None:
     """Checks that each value is a whole number of at least `minimum`."""
     for name, value in values.items():
         require(
-            isinstance(value, numbers.Integral) and value >= minimum,
+            isinstance(value, numbers.Integral) and int(value) >= minimum,
             f"{name} must be a whole number of at least {minimum}, not {value!r}.",
         )
 

@@ -11,7 +11,7 @@ from scme_tf.common import tensors
 from scme_tf.common.errors import require, require_counts, require_non_negative
 from scme_tf.common.masks import without_mask
 from scme_tf.common.moments import RunningMoments
-from scme_tf.common.optimisation import adam, minimise
+from scme_tf.common.optimisation import Adam
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
 from scme_tf.curiosity.features import Features
@@ -188,7 +188,7 @@ class Curiosity(tf.Module, abc.ABC):
         )
 
     def build(self) -> None:
-        """Creates every variable, by one pass over an example, so that none appears while tracing."""
+        """Creates every variable, by one pass over an example, so that tracing creates none."""
         if self._loss_names:
             return
         require(tf.executing_eagerly(), "Call build() before using a model inside tf.function.")
@@ -203,7 +203,7 @@ class Curiosity(tf.Module, abc.ABC):
             require(values.shape == [1], f"{name} must have one value per transition, [N].")
         require(losses, "losses must return at least one term.")
         self.latest_losses = tf.Variable(tf.zeros(len(losses)), trainable=False)
-        self._optimizer = adam(self._learning_rate, self.trainable_variables)
+        self._optimizer = Adam(self.trainable_variables, self._learning_rate)
         self._loss_names = tuple(losses)
 
     def _as_executed(self, transitions: Transitions) -> Transitions:
@@ -225,6 +225,6 @@ class Curiosity(tf.Module, abc.ABC):
             means = tf.stack([tensors.mean_over_valid(losses[n], valid) for n in self._loss_names])
             weights = [float(self.loss_weights.get(name, 1)) for name in self._loss_names]
             total = tf.reduce_sum(means * weights)
-        minimise(self._optimizer, tape, total, list(self.trainable_variables))
+        self._optimizer.minimise(tape, total)
         self.latest_losses.assign(means)
         return total

@@ -5,15 +5,20 @@ import math
 
 import numpy as np
 import tensorflow as tf
-import tensorflow_probability as tfp
+from tensorflow_probability import distributions as tfd
 
 from scme_tf.common.moments import RunningMoments
-
-tfd = tfp.distributions
 
 MAX_CATEGORIES = 10_000
 MIN_IMAGE_SIDE = 8
 MAX_IMAGE_CHANNELS = 32
+
+
+class Bernoulli(tfd.Bernoulli):
+    """The same distribution, with one softplus in its log-probability instead of two."""
+
+    def _log_prob(self, event: tf.Tensor) -> tf.Tensor:
+        return event * self.logits - tf.nn.softplus(self.logits)
 
 
 class Field(tf.Module, abc.ABC):
@@ -30,7 +35,7 @@ class Field(tf.Module, abc.ABC):
 
     def log_prob(self, parameters: tf.Tensor, value: tf.Tensor) -> tf.Tensor:
         """`[N, ...]` log-likelihoods under `[N, *shape]` parameters; Bernoulli by default."""
-        return tfd.Bernoulli(parameters).log_prob(tf.clip_by_value(self.encode(value), 0.0, 1.0))
+        return Bernoulli(parameters).log_prob(tf.clip_by_value(self.encode(value), 0.0, 1.0))
 
 
 class Fractions(Field):

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import tensorflow as tf
 
 from scme_tf.common.errors import require, require_counts
 
 layers = tf.keras.layers
-Layer = tf.keras.layers.Layer
+Layer: TypeAlias = tf.keras.layers.Layer
 
 FILTERS = 32
 

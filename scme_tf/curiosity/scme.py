@@ -5,15 +5,13 @@ from typing import Any, NamedTuple
 
 import gin
 import tensorflow as tf
-import tensorflow_probability as tfp
+from tensorflow_probability import distributions as tfd
 
 from scme_tf.common.errors import require_counts, require_non_negative
 from scme_tf.common.tensors import Nest, size, squared_distance
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.networks import MLP, Decoder, Encoder, Layer
 from scme_tf.curiosity.transitions import Transitions
-
-tfd = tfp.distributions
 
 
 def gaussian(parameters: tf.Tensor) -> tfd.Normal:

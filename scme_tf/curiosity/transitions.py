@@ -53,6 +53,11 @@ class Transitions(NamedTuple):
         return merge_time(encoded[:, :-1]), merge_time(encoded[:, 1:])
 
     @property
+    def observations(self) -> Nest:
+        """`[N, ...]`."""
+        return merge_time(time_slice(self.observation, None, -1))
+
+    @property
     def next_observations(self) -> Nest:
         """`[N, ...]`."""
         return merge_time(time_slice(self.observation, 1))

@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 
 import gin
 import tensorflow as tf
-import tensorflow_probability as tfp
+from tensorflow_probability import distributions as tfd
 
 from scme_tf.common.errors import require_between, require_counts
 from scme_tf.common.tensors import Nest, size
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.networks import Encoder, Layer
 from scme_tf.curiosity.transitions import Transitions
-
-tfd = tfp.distributions
 
 
 class Pass(NamedTuple):

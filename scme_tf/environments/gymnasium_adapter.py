@@ -43,7 +43,7 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         super().__init__()
         envs = gymnasium.make(envs) if isinstance(envs, str) else envs
         self._batched = isinstance(envs, Sequence)
-        members = list(envs) if isinstance(envs, Sequence) else [envs]
+        members: list[Any] = list(envs) if isinstance(envs, Sequence) else [envs]
         require(
             members and all(isinstance(env, gymnasium.Env) for env in members),
             f"Expected a Gymnasium environment, its id or a list of environments, not {envs!r}.",

@@ -58,7 +58,7 @@ class Player:
         if terminated or truncated:
             self.episodes_left -= 1
         self.step_type = LAST if terminated or truncated else MID
-        return self.step_type, reward, 0.0 if terminated else 1.0
+        return self.step_type, float(reward), 0.0 if terminated else 1.0
 
     def outcome(self) -> dict[str, float]:
         """The episode's `return` and `length`, and `success` or `distance` if the task has one."""

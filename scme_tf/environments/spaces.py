@@ -25,7 +25,7 @@ def spec_of(space: spaces.Space) -> Nest:
         case spaces.Discrete():
             return BoundedArraySpec((), np.int64, space.start, space.start + space.n - 1)
         case spaces.MultiDiscrete():
-            highest = space.start + space.nvec - 1
+            highest = np.add(space.start, space.nvec) - 1
             return BoundedArraySpec(space.shape, space.dtype, space.start, highest)
         case spaces.MultiBinary():
             return BoundedArraySpec(space.shape, np.int8, 0, 1)

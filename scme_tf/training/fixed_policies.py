@@ -42,8 +42,7 @@ def evaluate_fixed_policy(
             return np.where(mask, generator.random(mask.shape), -1).argmax(1), state
         if env.action_map.is_discrete:
             return generator.integers(0, spec.maximum + 1, shape), state
-        return generator.uniform(
-            *np.clip(np.broadcast_arrays(spec.minimum, spec.maximum), -1e6, 1e6), shape
-        ), state
+        low, high = np.maximum(spec.minimum, -1e6), np.minimum(spec.maximum, 1e6)
+        return generator.uniform(low, high, shape), state
 
     return evaluation.play(env, act, {}, run.seed, watch)

@@ -101,7 +101,7 @@ class Loop(abc.ABC):
         return steps._replace(novelty=novelty), memory
 
     def _train(self, experience: Trajectory, novelty: Nest) -> tf.Tensor:
-        """One call of the agent. Returns its loss, or NaN if the curiosity model's is not finite."""
+        """Trains the agent once. Returns its loss, or NaN if the curiosity model's isn't finite."""
         agent = self.model.agent
         with tf.summary.record_if(False):
             if not isinstance(agent, CuriousAgent):

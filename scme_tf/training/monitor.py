@@ -15,7 +15,7 @@ from scme_tf.training.loop import Loop
 
 Summary = tf.compat.v1.Summary
 
-REPORTS = 200  # Training scalars are written about this many times in a run.
+REPORTS = 100  # Training scalars are written about this many times in a run.
 
 
 class Monitor:

@@ -10,6 +10,11 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+# These two passes take a third of the time to compile our many small kernels, and gain nothing.
+_QUICK_TO_COMPILE = (
+    "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling,xla_cpu_disable_slp_vectorizer"
+)
+
 
 @contextlib.contextmanager
 def silenced() -> Iterator[None]:
@@ -31,12 +36,14 @@ def import_quietly() -> None:
     """Also spares the garbage collector the libraries' objects, which cost it over a second."""
     if "tf_agents" in sys.modules:
         return
+    os.environ.setdefault("XLA_FLAGS", _QUICK_TO_COMPILE)
     gc.disable()
     try:
         with silenced():
             importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
             importlib.import_module("tf_agents")
         gc.freeze()
+        gc.set_threshold(20_000)
     finally:
         gc.enable()
 

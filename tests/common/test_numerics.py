@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from scme_tf.common.compilation import DirectFunction, compiled
 from scme_tf.common.moments import RunningMoments
+from scme_tf.common.optimisation import Adam
 from scme_tf.common.randomness import RandomStream, split_mix
 from scme_tf.common.tensors import mean_over_valid
 
@@ -59,6 +60,28 @@ def test_mean_over_valid_skips_invalid_values_and_survives_having_none():
     values = tf.constant([3.0, np.nan, 5.0])
     assert mean_over_valid(values, tf.constant([True, False, True])) == 4
     assert mean_over_valid(values, tf.constant([False] * 3)) == 0
+
+
+def test_packed_adam_moves_variables_as_keras_adam_does():
+    shapes = [(3, 2), (), (200, 200), (5,)]  # The third is large; the last has no gradient.
+    ours, theirs = (
+        [tf.Variable(tf.random.stateless_normal(s, [0, 1])) for s in shapes] for _ in range(2)
+    )
+    packed, plain = (
+        Adam(ours, 0.1, max_norm=1.0),
+        tf.keras.optimizers.legacy.Adam(0.1, global_clipnorm=1.0),
+    )
+
+    def loss(variables):
+        return sum(tf.reduce_sum(tf.cos(variable)) for variable in variables[:3])
+
+    for _ in range(3):
+        with tf.GradientTape() as tape:
+            value = loss(ours)
+        packed.minimise(tape, value)
+        plain.minimize(lambda: loss(theirs), theirs[:3])
+    for mine, reference in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(mine, reference, atol=1e-5)
 
 
 def test_a_direct_function_is_traced_once_and_keeps_nests():

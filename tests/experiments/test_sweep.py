@@ -4,9 +4,11 @@ import signal
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import pytest
+import tensorflow as tf
 
 from scme_tf import UsageError
 from scme_tf.experiments import sweep
@@ -34,7 +36,9 @@ def numbers(root):
 
 
 def weights_of(folder):
-    return next(folder.policy.glob("variables/*.data*")).read_bytes()[:2000]
+    reader = tf.train.load_checkpoint(str(folder.checkpoint_folders()[-1] / "model"))
+    names = sorted(name for name in reader.get_variable_to_shape_map() if "/" in name)
+    return zlib.crc32(b"".join(reader.get_tensor(name).tobytes() for name in names))
 
 
 def wait_until(condition):

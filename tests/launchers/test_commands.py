@@ -46,6 +46,10 @@ def test_the_main_job_learns_and_writes_a_whole_run_folder(command, tmp_path):
     assert json.loads(last) == evaluation
     assert "\n".join(transcripts).count("Goal:") == 2
 
+    line = [sys.executable, ROOT / "examples/serve_dialogue.py", tmp_path / "policy"]
+    served = subprocess.run(line, capture_output=True, text=True, check=True).stdout
+    assert 'System: inform(name="the copper anchor", phone="555 0172")' in served
+
 
 def test_fixed_policies(command):
     flags = ["--env=dialogue/env1-Cafes", "--episodes=101"]

@@ -163,14 +163,13 @@ class CuriousAgent(tf_agent.TFAgent):
     def _bonus(self, transitions: Transitions, reward: tf.Tensor, learn: bool) -> tf.Tensor:
         if not learn:
             return self.curiosity.bonus(transitions) if self.pay_bonus else tf.zeros_like(reward)
-        bonus, loss = self._learn_and_pay(transitions, reward)
+        loss, bonus = self._learn_and_pay(transitions, reward)
         tf.debugging.check_numerics(loss, "The curiosity model's loss is not finite")
         return bonus
 
     def _learn_and_pay_uncompiled(
         self, transitions: Transitions, reward: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        loss = self.curiosity.learn(transitions)
-        if not self.pay_bonus:
-            return tf.zeros_like(reward), loss
-        return self.curiosity.bonus(transitions, reward), loss
+        if self.pay_bonus:
+            return self.curiosity.learn_and_pay(transitions, reward)
+        return self.curiosity.learn(transitions), tf.zeros_like(reward)

@@ -30,12 +30,21 @@ class DirectFunction:
         function: Takes nests of tensors and returns one.
         uses_xla: Whether it calls anything that XLA compiles. If not, it runs on the calling
             thread and needs none of TensorFlow's, so it cannot hang inside `tf.numpy_function`.
+        fuse: Whether to use fused kernels, which take longer to start than a small layer to run.
     """
 
-    def __init__(self, function: Callable[..., Nest], uses_xla: bool = False) -> None:
+    def __init__(
+        self, function: Callable[..., Nest], uses_xla: bool = False, fuse: bool = True
+    ) -> None:
         self._function = function
         on_cpu = not tf.config.list_logical_devices("GPU")
         self._executor = "SINGLE_THREADED_EXECUTOR" if on_cpu and not uses_xla else ""
+        config = tf.compat.v1.ConfigProto()
+        if not fuse:
+            config.graph_options.rewrite_options.remapping = (
+                config.graph_options.rewrite_options.OFF
+            )
+        self._config = config.SerializeToString()
         self._lock = threading.Lock()
         self._call: Callable[[list], Nest] | None = None
 
@@ -59,7 +68,11 @@ class DirectFunction:
 
         def call(flat: list) -> Nest:
             outputs = tf.raw_ops.StatefulPartitionedCall(
-                args=flat + captured, Tout=types, f=graph, executor_type=self._executor
+                args=flat + captured,
+                Tout=types,
+                f=graph,
+                config_proto=self._config,
+                executor_type=self._executor,
             )
             return (
                 outputs[0]

@@ -10,6 +10,16 @@ from tf_agents.trajectories import StepType, TimeStep, Trajectory
 from scme_tf.common.tensors import Nest
 
 
+def _stack(nests: Sequence[Nest]) -> Nest:
+    """`np.stack` on axis 1 for each leaf; `tf.nest` would take as long as a step of CartPole."""
+    first = nests[0]
+    if isinstance(first, dict):
+        return {key: _stack([nest[key] for nest in nests]) for key in first}
+    if isinstance(first, tuple):
+        return getattr(first, "_make", tuple)(map(_stack, zip(*nests, strict=True)))
+    return np.concatenate([array[:, None] for array in nests], 1)
+
+
 class Steps(NamedTuple):
     """`[B, T, ...]` time steps, each with the action that led to it.
 
@@ -23,8 +33,7 @@ class Steps(NamedTuple):
     @classmethod
     def stack(cls, rows: Sequence[tuple[TimeStep, Nest]]) -> "Steps":
         """Joins T pairs of a `[B, ...]` NumPy time step and the action that led to it."""
-        columns = zip(*map(tf.nest.flatten, rows), strict=True)
-        return cls(*tf.nest.pack_sequence_as(rows[0], [np.stack(c, 1) for c in columns]))
+        return cls(*_stack(rows))
 
     def as_trajectory(self) -> Trajectory:
         """The same rows for an agent. As in TF-Agents, the last one only lends its observation."""

@@ -38,9 +38,12 @@ class Curiosity(tf.Module, abc.ABC):
         actions: The same for actions.
         random: The source of every random draw.
         loss_weights: Factor of each term of `losses`; 1 where none is given.
+        bonus_term: The term of `losses` that equals `raw_bonus`, if the method scores a
+            transition just before learning from it. That saves a second pass.
     """
 
     episodic = False
+    bonus_term: str | None = None
 
     def __init_subclass__(cls) -> None:
         # gin would record an inherited signature's defaults under the subclass's name, where
@@ -124,14 +127,7 @@ class Curiosity(tf.Module, abc.ABC):
 
     def learn(self, transitions: Transitions) -> tf.Tensor:
         """Trains the model with one pass over the transitions; returns the mean loss."""
-        self.build()
-        transitions = self._as_executed(transitions)
-        batch, total = tensors.size(transitions.valid, 0), tensors.size(transitions.valid, 1)
-        length = (self._batch_size + batch - 1) // batch
-        if isinstance(total + length, int) and total <= length:
-            return self._step(transitions)
-        pieces = (total + length - 1) // length
-        return tensors.repeat(pieces, lambda i: self._step(transitions.window(i * length, length)))
+        return self._learn(transitions)[0]
 
     def bonus(self, transitions: Transitions, task_reward: tf.Tensor | None = None) -> tf.Tensor:
         """`[B, T]` scaled bonus.
@@ -140,15 +136,16 @@ class Curiosity(tf.Module, abc.ABC):
         and the logged sizes take these transitions in.
         """
         self.build()
-        valid = transitions.is_valid
-        raw = tf.stop_gradient(self.raw_bonus(self._as_executed(transitions)))
-        if task_reward is not None:
-            self.scaler.update(raw, valid)
-        scaled = self.scaler(raw, valid)
-        if task_reward is not None:
-            sizes = tf.abs(tf.stack([scaled, tensors.merge_time(task_reward)], 1))
-            self._sizes.update(sizes, valid)
-        return tensors.split_time(scaled, transitions.valid)
+        return self._scale(self.raw_bonus(self._as_executed(transitions)), transitions, task_reward)
+
+    def learn_and_pay(
+        self, transitions: Transitions, task_reward: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """`learn`, then `bonus`; returns the results of both."""
+        loss, term = self._learn(transitions)
+        if self.bonus_term is None:
+            return loss, self.bonus(transitions, task_reward)
+        return loss, self._scale(tensors.merge_time(term), transitions, task_reward)
 
     def metrics(self) -> dict[str, tf.Tensor]:
         """The latest loss terms, and the recent size of the bonus beside the task's reward."""
@@ -217,7 +214,37 @@ class Curiosity(tf.Module, abc.ABC):
         actions = map(clip, tf.nest.flatten(transitions.action), tf.nest.flatten(self._specs[1]))
         return transitions._replace(action=tf.nest.pack_sequence_as(transitions.action, [*actions]))
 
-    def _step(self, transitions: Transitions) -> tf.Tensor:
+    def _scale(
+        self, raw: tf.Tensor, transitions: Transitions, task_reward: tf.Tensor | None
+    ) -> tf.Tensor:
+        raw, valid = tf.stop_gradient(raw), transitions.is_valid
+        if task_reward is not None:
+            self.scaler.update(raw, valid)
+        scaled = self.scaler(raw, valid)
+        if task_reward is not None:
+            self._sizes.update(
+                tf.abs(tf.stack([scaled, tensors.merge_time(task_reward)], 1)), valid
+            )
+        return tensors.split_time(scaled, transitions.valid)
+
+    def _learn(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
+        """The mean loss, and `[B, T]` values of the `bonus_term`, or zeros."""
+        self.build()
+        transitions = self._as_executed(transitions)
+        batch, total = tensors.size(transitions.valid, 0), tensors.size(transitions.valid, 1)
+        length = (self._batch_size + batch - 1) // batch
+        if isinstance(total + length, int) and total <= length:
+            return self._step(transitions)
+        losses, terms = tf.map_fn(
+            lambda start: self._step(transitions.window(start, length)),
+            tf.range(0, total, length),
+            fn_output_signature=(tf.float32, tf.float32),
+            parallel_iterations=1,
+        )
+        terms = tf.reshape(tensors.swap_batch_and_time(terms), [batch, -1])
+        return tf.reduce_mean(losses), terms[:, :total]
+
+    def _step(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
         self.observe(transitions)
         with tf.GradientTape() as tape:
             losses = self.losses(transitions)
@@ -227,4 +254,5 @@ class Curiosity(tf.Module, abc.ABC):
             total = tf.reduce_sum(means * weights)
         self._optimizer.minimise(tape, total)
         self.latest_losses.assign(means)
-        return total
+        term = losses[self.bonus_term] if self.bonus_term else tf.zeros_like(valid, tf.float32)
+        return total, tensors.split_time(term, transitions.valid)

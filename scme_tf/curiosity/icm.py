@@ -29,6 +29,8 @@ class ICM(InverseModel):
         encoder: A Keras network in place of the encoder's hidden layers.
     """
 
+    bonus_term = "forward"
+
     def __init__(
         self,
         observation_spec: Nest,

@@ -70,7 +70,7 @@ def _deconvolutions(shape: Sequence[int]) -> Layer:
 
 def _checked(network: Layer | None) -> Layer | None:
     require(
-        network is None or isinstance(network, Layer),
+        network is None or isinstance(network, layers.Layer),
         f"A custom network must be a tf.keras layer or model (Keras 2), not {type(network)}.",
     )
     return network

@@ -29,6 +29,8 @@ class RND(Curiosity):
             copy with weights of its own.
     """
 
+    bonus_term = "distillation"
+
     def __init__(
         self,
         observation_spec: Nest,

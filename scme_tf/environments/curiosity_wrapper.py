@@ -62,8 +62,8 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
         self._specs = (env.time_step_spec(), env.action_spec())
         self._flat_specs = tf.nest.flatten(self._specs)
         self._memory = as_variables(curiosity.initial_memory(self._batch))
-        self._pay = DirectFunction(self._pay_in_graph)
-        self._learn = DirectFunction(self._learn_in_graph)
+        self._pay = DirectFunction(self._pay_in_graph, fuse=curiosity.observations.has_images)
+        self._learn = DirectFunction(self._learn_in_graph, fuse=curiosity.observations.has_images)
         self._rows: list[list[np.ndarray]] = []  # Flat (time step, action that led to it).
         self.task_reward = self.bonus = np.zeros(env.batch_size if env.batched else (), np.float32)
         self.enabled = enabled

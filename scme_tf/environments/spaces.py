@@ -23,7 +23,7 @@ def spec_of(space: spaces.Space) -> Nest:
         case spaces.Tuple():
             return tuple(spec_of(part) for part in space)
         case spaces.Discrete():
-            return BoundedArraySpec((), np.int64, space.start, space.start + space.n - 1)
+            return BoundedArraySpec((), np.int64, space.start, np.add(space.start, space.n) - 1)
         case spaces.MultiDiscrete():
             highest = np.add(space.start, space.nvec) - 1
             return BoundedArraySpec(space.shape, space.dtype, space.start, highest)

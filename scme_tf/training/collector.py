@@ -1,5 +1,6 @@
 """Acting in a batch of environments."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -19,11 +20,12 @@ Act = Callable[[TimeStep, dict], tuple[np.ndarray, dict]]
 
 def compile_actor(actor: Actor, random: RandomStream | None) -> Act:
     """A function from a batched time step and the actor's state to NumPy actions and its next."""
+    direct = functools.partial(DirectFunction, fuse=actor.features.has_images)
     if not actor.initial_state(1):
-        choose = DirectFunction(lambda observation: actor(observation, {}, random)[0])
+        choose = direct(lambda observation: actor(observation, {}, random)[0])
         return lambda time_step, state: (choose(time_step.observation).numpy(), state)
 
-    step = DirectFunction(
+    step = direct(
         lambda observation, is_first, state: actor(
             observation, actor.restart(state, is_first), random
         )

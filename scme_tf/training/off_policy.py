@@ -42,7 +42,7 @@ class OffPolicyLoop(Loop):
         self,
         model: Model,
         environments: int = 16,
-        rollout_steps: int = 8,
+        rollout_steps: int = 16,
         updates: float = 0.125,
         per: str = "steps",
         batch_size: int = 64,

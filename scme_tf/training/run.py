@@ -39,7 +39,7 @@ class Run:
     seed: int = 0
     episodes: int | None = None
     steps: int | None = None
-    default_budget: tuple[str, int] = ("steps", 300_000)
+    default_budget: tuple[str, int] = ("steps", 200_000)
     data_dir: str | None = None
     agent_name: str = "custom"
     curiosity_name: str | None = None

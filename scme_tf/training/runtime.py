@@ -4,6 +4,7 @@ import contextlib
 import gc
 import importlib
 import os
+import platform
 import signal
 import sys
 import threading
@@ -37,6 +38,8 @@ def import_quietly() -> None:
     if "tf_agents" in sys.modules:
         return
     os.environ.setdefault("XLA_FLAGS", _QUICK_TO_COMPILE)
+    if platform.machine() == "x86_64":  # Off by default without AVX-512, yet convolutions gain.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     gc.disable()
     try:
         with silenced():

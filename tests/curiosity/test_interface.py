@@ -122,6 +122,25 @@ def test_metrics_compare_the_bonus_with_the_task_reward():
     assert metrics["bonus/relative_size"] == pytest.approx(0.5 / 2, rel=1e-4)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_learning_and_paying_at_once_gives_each_transition_its_own_bonus(method):
+    """With a model that stands still, in three pieces of which the last is not full."""
+
+    def paid(at_once):
+        tf.keras.utils.set_random_seed(0)
+        model, batch = (
+            method(STATE, ACTION, learning_rate=0, batch_size=8),
+            random_transitions(2, 10),
+        )
+        model.observe = lambda _: None
+        if at_once:
+            return model.learn_and_pay(batch, tf.ones([2, 10]))[1]
+        model.learn(batch)
+        return pay(model, batch)
+
+    np.testing.assert_allclose(paid(True), paid(False), atol=1e-4)
+
+
 def test_a_long_rollout_is_learnt_in_pieces_that_cover_it_once():
     model, batch = Position(STATE, ACTION, batch_size=8), random_transitions(2, 10)
     model.learn(batch)

@@ -1,0 +1,175 @@
+"""Times us and each peer on the same work, in turns, on one core; prints a Markdown table.
+
+The PyTorch peers get an environment of their own, which is made on first use.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import venv
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+
+
+class Case(NamedTuple):
+    title: str
+    unit: str
+    ours: str  # A function of ours.py, and its arguments.
+    peer: str  # Its name, for the table.
+    theirs: str | float  # A script here, function and arguments; or a rate recorded elsewhere.
+    target: float
+
+
+def against_torch(title, unit, work, peer, target):
+    return Case(title, unit, work, peer, f"torch_peers {work}", target)
+
+
+SB3, BOTH = "Stable-Baselines3", "Stable-Baselines3 with RLeXplore"
+CASES = [
+    Case(
+        "DQN on dialogue, whole loop",
+        "dialogues",
+        "dialogue_dqn",
+        "stock TF-Agents",
+        "tensorflow_peers dialogue_dqn",
+        3,
+    ),
+    against_torch("DQN 636-300-100-25, an update per 16 steps", "steps", "dqn", SB3, 3),
+    *(
+        against_torch(
+            f"PPO on CartPole, {n} x {2048 // n} steps", "steps", f"ppo_cartpole {n}", SB3, 4
+        )
+        for n in (16, 1)
+    ),
+    *(
+        against_torch(f"PPO with {m.upper()} on MiniGrid", "steps", f"ppo_minigrid {m}", BOTH, 2.5)
+        for m in ("icm", "e3b")
+    ),
+    *(
+        against_torch(
+            f"{m.upper()} bonus and update, {kind}",
+            "rollouts",
+            f"bonus {m} {kind}",
+            "RLeXplore",
+            target,
+        )
+        for kind, target in (("floats", 2.5), ("images", 2))
+        for m in ("icm", "rnd", "e3b")
+    ),
+    *(
+        Case(
+            title,
+            "updates",
+            f"update {m}",
+            "its matrix products",
+            f"tensorflow_peers matrix_products {m}",
+            1 / 1.5,
+        )
+        for title, m in (("One DQN update", "none"), ("One DQN update with SCME-MI", "scme-mi"))
+    ),
+    Case(
+        "A whole SCME-MI run in a sweep",
+        "dialogues",
+        "run_in_sweep",
+        "the authors' code, recorded",
+        1.2,
+        600,
+    ),
+    Case("The simulator through Gymnasium", "turns", "simulator", "PyDial, recorded", 101, 300),
+]
+
+
+def peers_python(folder):
+    python, done = folder / "bin/python", folder / "installed"
+    if not done.exists():
+        venv.create(folder, with_pip=True)
+        pip = [python, "-m", "pip", "install", "--quiet"]
+        packages = ["torch==2.13.0", "stable-baselines3", "minigrid", "termcolor", "pynvml==11.5.0"]
+        subprocess.run([*pip, *packages], check=True)
+        subprocess.run([*pip, "--no-deps", "rllte-core==1.0.1"], check=True)
+        done.touch()
+    return python
+
+
+class Contender:
+    def __init__(self, work, flags):
+        script, *arguments = work.split()
+        python = peers_python(flags.peers) if script == "torch_peers" else sys.executable
+        settings = {
+            "OMP_NUM_THREADS": "1",
+            "PYTHONWARNINGS": "ignore",
+            "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+        }
+        self.process = subprocess.Popen(
+            [python, HERE / f"{script}.py", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | settings | {"BENCHMARK_DATA_DIR": flags.data_dir},
+        )
+        if self.process.stdout.readline() != "ready\n":
+            sys.exit(f"{work} failed.")
+        self.rates = []
+
+    def take_turn(self):
+        print(file=self.process.stdin, flush=True)
+        self.rates.append(float(self.process.stdout.readline()))
+
+
+def spread(values):
+    """The median, and the range."""
+    low, middle, high = (
+        f"{x:,.0f}" if x >= 100 else f"{x:.3g}"
+        for x in (min(values), statistics.median(values), max(values))
+    )
+    return middle if len(values) == 1 else f"{middle} ({low} to {high})"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--data_dir",
+        default="",
+        help="PyDial's data; without it, Hotels stands in for SFRestaurants",
+    )
+    parser.add_argument("--peers", type=Path, default=HERE.parent / ".venv-peers")
+    parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument(
+        "--only", nargs="*", default=[""], help="words in the titles of the rows to run"
+    )
+    flags = parser.parse_args()
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    print("| Work | Per CPU second | Ours | Peer | Peer's | Ratio | Target |\n" + "|---" * 7 + "|")
+    for case in CASES:
+        if not any(word in case.title for word in flags.only):
+            continue
+        is_recorded = not isinstance(case.theirs, str)
+        sides = [
+            Contender(work, flags) for work in [f"ours {case.ours}", case.theirs][: 2 - is_recorded]
+        ]
+        for _ in range(flags.turns):
+            for side in sides:
+                side.take_turn()
+        for side in sides:
+            side.process.communicate()
+        ours, theirs = sides[0].rates, [case.theirs] if is_recorded else sides[1].rates
+        ratio = statistics.median(ours) / statistics.median(theirs)
+        cells = [
+            case.title,
+            case.unit,
+            spread(ours),
+            case.peer,
+            spread(theirs),
+            spread([ratio]),
+            f"{case.target:.3g}",
+        ]
+        print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,156 @@
+"""Our side of each comparison, set up to do the same work as the peer."""
+# ruff: noqa: E402
+
+from scme_tf.training import runtime
+
+runtime.import_quietly()
+runtime.use_threads(1)
+
+# isort: split
+import itertools
+import random
+import tempfile
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import shared
+import tensorflow as tf
+
+import scme_tf
+from scme_tf.common.compilation import compiled
+from scme_tf.environments.spaces import spec_of
+from scme_tf.experiments.grid import Job
+from scme_tf.experiments.workers import execute
+from scme_tf.training import config
+from scme_tf.training.config import Choices
+from scme_tf.training.trainer import Trainer
+
+# RLeXplore's sizes.
+SIZES = {
+    "icm": {"feature_size": 128, "hidden": (256,), "head_hidden": (256,)},
+    "e3b": {"feature_size": 128, "hidden": (256,), "head_hidden": (256,)},
+    "rnd": {"feature_size": 128, "hidden": (256,), "head_hidden": ()},
+}
+
+
+def trainer_for(env, agent="dqn", method="none", *bindings):
+    choices = Choices(env, agent, method, data_dir=shared.DATA_DIR, gin_params=bindings)
+    return Trainer(config.configure(choices))
+
+
+def learning(trainer, unit, amount):
+    def work():
+        start = trainer.loop.used[unit]
+        while trainer.loop.used[unit] - start < amount:
+            trainer.loop.iterate()
+        return trainer.loop.used[unit] - start
+
+    return work
+
+
+def dialogue_dqn():
+    return learning(trainer_for(shared.DIALOGUE), "episodes", 500)
+
+
+def dqn():
+    agent = [
+        "hidden = (300, 100)",
+        "double = False",
+        "huber = True",
+        "n_steps = 1",
+        "epsilon = 0.05",
+    ]
+    loop = ["updates = 0.0625", "replay_capacity = 6000", "warm_up_steps = 640"]
+    bindings = [f"dqn.{b}" for b in agent] + [f"OffPolicyLoop.{b}" for b in loop]
+    return learning(trainer_for("Beliefs-v0", "dqn", "none", *bindings), "steps", 6400)
+
+
+def ppo_cartpole(environments):
+    loop = [
+        f"OnPolicyLoop.environments = {environments}",
+        f"OnPolicyLoop.rollout_steps = {2048 // int(environments)}",
+    ]
+    return learning(
+        trainer_for("CartPole-v1", "ppo", "none", "PPO.batch_size = 64", *loop), "steps", 6000
+    )
+
+
+def ppo_minigrid(method):
+    sizes = [f"{method.upper()}.{name} = {value}" for name, value in SIZES[method].items()]
+    return learning(
+        trainer_for("Untimed-v0", "ppo", method, "PPO.epochs = 4", *sizes), "steps", 4000
+    )
+
+
+def bonus(method, kind):
+    """On images, with the peer's convolutions (Mnih et al. 2015) in place of our smaller ones."""
+    options = dict(SIZES[method])
+    if kind == "images":
+        layers = [
+            Convolution(f, k, s, activation="relu")
+            for f, k, s in ((32, 8, 4), (64, 4, 2), (64, 3, 1))
+        ]
+        options["encoder"] = tf.keras.Sequential([*layers, tf.keras.layers.Flatten()])
+    specs = spec_of(shared.OBSERVATIONS[kind]), spec_of(gymnasium.spaces.Discrete(7))
+    model = getattr(scme_tf, method.upper())(*specs, **options)
+    model.build()
+
+    def learn_and_pay(observations, actions, ends, memory):
+        novelty, memory = model.novelty(observations[:, 1:], ends, memory)
+        transitions = scme_tf.Transitions(observations, actions, ~ends, novelty)
+        return model.learn_and_pay(transitions, tf.zeros(ends.shape))[1], memory
+
+    function, count = compiled(learn_and_pay, xla=kind == "floats"), 1 if kind == "images" else 10
+    inputs = [*map(tf.constant, shared.random_rollout(kind)), model.initial_memory(16)]
+
+    def work():
+        for _ in range(count):
+            function(*inputs)[0].numpy()
+        return count
+
+    return work
+
+
+Convolution = tf.keras.layers.Conv2D
+
+
+def update(method):
+    loop = trainer_for("dialogue/env3-" + shared.DOMAIN, "dqn", method).loop
+    while loop.used["steps"] < 6000:
+        loop.iterate()
+    return lambda: 300 * bool(np.isfinite(loop._update_many(tf.constant(300))))
+
+
+def run_in_sweep():
+    seeds = itertools.count()
+
+    def work():
+        with tempfile.TemporaryDirectory() as folder:
+            choices = Choices(shared.DIALOGUE, seed=next(seeds), data_dir=shared.DATA_DIR)
+            assert execute(Job(Path(folder), choices)) is None
+        return 10_000
+
+    return work
+
+
+def simulator():
+    env = gymnasium.make(
+        "scme_tf.dialogue:Dialogue-v0", setting=3, domain=shared.DOMAIN, data_dir=shared.DATA_DIR
+    )
+    env.reset(seed=0)
+
+    def work():
+        observation, _ = env.reset()
+        for _ in range(40_000):
+            allowed = observation["mask"].nonzero()[0]
+            observation, _, ended, _, _ = env.step(allowed[int(random.random() * len(allowed))])
+            if ended:
+                observation, _ = env.reset()
+        return 40_000
+
+    return work
+
+
+if __name__ == "__main__":
+    shared.serve(globals())

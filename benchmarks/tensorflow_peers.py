@@ -21,7 +21,7 @@ from scme_tf.environments.tasks import make_task
 
 
 def stock_dqn(wrap_agent=lambda agent, env: agent):
-    """Returns `(play, train, finished)`: a compiled driver and train step, and a list of endings."""
+    """Returns `(play, train, finished)`: two compiled steps, and a list of episode endings."""
     py_env = scme_tf.GymnasiumEnvironment(
         [make_task(shared.DIALOGUE, shared.DATA_DIR) for _ in range(16)], 0
     )

@@ -88,7 +88,7 @@ def bonus(method, kind):
     options = dict(SIZES[method])
     if kind == "images":
         layers = [
-            Convolution(f, k, s, activation="relu")
+            tf.keras.layers.Conv2D(f, k, s, activation="relu")
             for f, k, s in ((32, 8, 4), (64, 4, 2), (64, 3, 1))
         ]
         options["encoder"] = tf.keras.Sequential([*layers, tf.keras.layers.Flatten()])
@@ -110,9 +110,6 @@ def bonus(method, kind):
         return count
 
     return work
-
-
-Convolution = tf.keras.layers.Conv2D
 
 
 def update(method):

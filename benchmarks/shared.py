@@ -26,9 +26,11 @@ uncounted = [0.0]  # CPU seconds that `Untimed` environments have used.
 class Beliefs(gymnasium.Env):
     """Costs nothing, and has the sizes of a dialogue task."""
 
-    observation_space = gymnasium.spaces.Box(0, 1, (636,), np.float32)
     action_space = gymnasium.spaces.Discrete(25)
-    states = np.float32(np.random.default_rng(0).random((11, 636)) < 0.07)
+
+    def __init__(self, width=636):
+        self.observation_space = gymnasium.spaces.Box(0, 1, (width,), np.float32)
+        self.states = np.float32(np.random.default_rng(0).random((11, width)) < 0.07)
 
     def reset(self, *, seed=None, options=None):
         self.time = 0
@@ -37,6 +39,15 @@ class Beliefs(gymnasium.Env):
     def step(self, action):
         self.time += 1
         return self.states[self.time], -0.05, self.time == 10, False, {}
+
+
+class Pixels(Beliefs):
+    """The same, with small images."""
+
+    observation_space = gymnasium.spaces.Box(0, 255, (42, 42, 4), np.uint8)
+
+    def __init__(self):
+        self.states = np.random.default_rng(0).integers(255, size=(11, 42, 42, 4), dtype=np.uint8)
 
 
 class Untimed(gymnasium.Wrapper):
@@ -61,6 +72,7 @@ class Untimed(gymnasium.Wrapper):
 
 
 gymnasium.register("Beliefs-v0", Beliefs)
+gymnasium.register("Pixels-v0", Pixels)
 gymnasium.register("Untimed-v0", lambda: Untimed(), disable_env_checker=True)
 
 

@@ -9,6 +9,8 @@ from scme_tf.training import commands
 
 def main(flags: argparse.Namespace) -> None:
     choices = choices_from(flags, episodes=None)
+    if flags.video:
+        commands.record_video(flags.root_dir, choices, flags.video)
     result, transcripts = commands.evaluate(flags.root_dir, choices, flags.episodes, flags.show)
     print(*transcripts, json.dumps(result), sep="\n\n")
 
@@ -22,6 +24,7 @@ def run() -> None:
     parser.add_argument("--seed", type=count(0), metavar="N", help="default: the run's own")
     parser.add_data_dir()
     parser.add_show()
+    parser.add_argument("--video", metavar="FILE", help="also write one episode as .mp4 or .gif")
     launch(parser, main)
 
 

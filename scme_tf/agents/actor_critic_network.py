@@ -66,9 +66,10 @@ class ActorCriticNetwork(Actor):
             hidden, state = self._recur(hidden, state)
         return self.action_head(hidden, observation, [tensors.size(hidden, 0)]), state
 
-    def value(self, observation: Nest) -> tf.Tensor:
-        """`[B]` standardised values of `[B, ...]` observations, for a network without an LSTM."""
-        return self.value_head((self.critic or self.encoder)(self.features(observation)))[:, 0]
+    def policy_and_value(self, observation: Nest) -> tuple[tfd.Distribution, tf.Tensor]:
+        """As `unroll`, for `[B, ...]` observations and a network without an LSTM."""
+        parts = self.features(observation)
+        return self._heads(observation, parts, self.encoder(parts), [tensors.size(parts[0], 0)])
 
     def unroll(
         self, observation: Nest, step_type: tf.Tensor, state: State
@@ -84,15 +85,20 @@ class ActorCriticNetwork(Actor):
                 state,
             )
             hidden = tensors.merge_time(tensors.swap_batch_and_time(states["lstm_h"]))
-        values = self.value_head(hidden if self.critic is None else self.critic(parts))
         outer = [tensors.size(step_type, 0), tensors.size(step_type, 1)]
-        return self.action_head(hidden, observation, outer), tf.reshape(values, outer)
+        return self._heads(observation, parts, hidden, outer)
 
     def __call__(
         self, observation: Nest, state: State, random: RandomStream | None = None
     ) -> tuple[tf.Tensor, State]:
         policy, state = self.step(observation, state)
         return policy.mode() if random is None else policy.sample(seed=random.seed()), state
+
+    def _heads(
+        self, observation: Nest, parts: list[tf.Tensor], hidden: tf.Tensor, outer: list
+    ) -> tuple[tfd.Distribution, tf.Tensor]:
+        values = self.value_head(hidden if self.critic is None else self.critic(parts))
+        return self.action_head(hidden, observation, outer), tf.reshape(values, outer)
 
     def _recur(self, inputs: tf.Tensor, state: State) -> tuple[tf.Tensor, State]:
         assert self.lstm is not None

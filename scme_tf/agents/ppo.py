@@ -87,7 +87,7 @@ class PPO(ppo_clip_agent.PPOClipAgent):
             action_spec,
             Adam(shared.trainable_variables, rate, max_gradient_norm, epsilon=1e-5),
             actor_net=FunctionNetwork(lambda seen: shared.step(seen, {})[0], spec),
-            value_net=FunctionNetwork(shared.value, spec),
+            value_net=FunctionNetwork(lambda seen: shared.policy_and_value(seen)[1], spec),
             importance_ratio_clipping=clip,
             entropy_regularization=entropy_weight,
             value_pred_loss_coef=value_weight,
@@ -128,9 +128,15 @@ class PPO(ppo_clip_agent.PPOClipAgent):
         return tf_agent.LossInfo(loss, ())
 
     def _update(self, *minibatch: Nest) -> tf.Tensor:
-        *columns, valid = minibatch
+        """The terms of `get_loss`, which would run a shared encoder once for each head."""
+        steps, actions, old_log_probs, targets, advantages, valid = minibatch
         with tf.GradientTape() as tape:
-            loss = self.get_loss(*columns, None, valid, self.train_step_counter, False).loss
+            policy, values = self.network.policy_and_value(steps.observation)
+            loss = self.policy_gradient_loss(
+                steps, actions, old_log_probs, advantages, policy, valid
+            )
+            loss += self.entropy_regularization_loss(steps, policy.entropy(), valid)
+            loss += self._value_pred_loss_coef * tf.reduce_mean(valid * tf.square(values - targets))
         self._optimizer.minimise(tape, loss)
         self.train_step_counter.assign_add(1)
         return loss

@@ -25,12 +25,6 @@ def divergence(p: tfd.Normal, q: tfd.Normal) -> tf.Tensor:
     return tf.reduce_sum(tfd.kl_divergence(p, q), 1)
 
 
-def log_mean_exp(scores: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
-    """log mean exp of the valid ones among `[N]` scores; finite even if there is none."""
-    count = tf.maximum(tf.reduce_sum(tf.cast(valid, tf.float32)), 1.0)
-    return tf.reduce_logsumexp(tf.where(valid, scores, -1e30)) - tf.math.log(count)
-
-
 class Latent(NamedTuple):
     """A `[N, D]` distribution and a reparameterised sample of it."""
 
@@ -108,20 +102,27 @@ class SCME(Curiosity):
     def information(self, predicted: tf.Tensor, action: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
         """`[N]` M(ẑ', u) - log mean exp M(shuffled), whose mean is the Donsker-Varadhan bound.
 
-        Rows are shuffled by a random rotation, so that none meets itself. A batch without two
-        valid rows to pair reuses the last batch's second term, and has no gradient.
+        A shuffle of n rows leaves each in place with probability 1/n. We give the matched pairs
+        exactly that weight, and the rest to a random rotation. That keeps the bound below log n;
+        without them it grows for ever and wrecks both VAEs. A batch without two valid rows to
+        pair reuses the last batch's second term, and has no gradient.
         """
         rows = size(valid, 0)
         partner = (tf.range(rows) + 1 + self.random.integers([], tf.maximum(rows - 1, 1))) % rows
         paired = valid & tf.gather(valid, partner) & (partner != tf.range(rows))
         scores = self.critic(
             tf.concat([predicted, predicted], 0), tf.concat([action, tf.gather(action, partner)], 0)
+        )[:, 0]
+        count, pairs = (tf.reduce_sum(tf.cast(x, tf.float32)) for x in (valid, paired))
+        in_place, moved = 1 / tf.maximum(count, 2.0), 1 - 1 / tf.maximum(count, 2.0)
+        shares = [tf.where(valid, in_place / count, 0.0), tf.where(paired, moved / pairs, 0.0)]
+        shuffled = tf.reduce_logsumexp(
+            scores + tf.maximum(tf.math.log(tf.concat(shares, 0)), -1e30)
         )
-        matched, shuffled = tf.split(scores[:, 0], 2)
-        any_pair = tf.reduce_any(paired)
-        log_partition = tf.where(any_pair, log_mean_exp(shuffled, paired), self._log_partition)
+        log_partition = tf.where(pairs > 0, shuffled, self._log_partition)
         self._log_partition.assign(log_partition)
-        return tf.where(any_pair, matched, tf.stop_gradient(matched)) - log_partition
+        matched = scores[:rows]
+        return tf.where(pairs > 0, matched, tf.stop_gradient(matched)) - log_partition
 
     def losses(self, transitions: Transitions) -> dict[str, tf.Tensor]:
         next_state, action, predicted = self.latents(transitions)

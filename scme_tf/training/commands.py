@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scme_tf.common.errors import require
+from scme_tf.common.errors import UsageError, require
 from scme_tf.environments.names import family_of
 from scme_tf.training import config
 from scme_tf.training.config import Choices
@@ -81,6 +81,21 @@ def evaluate(
     if model:
         return Evaluator(model, evaluation)(run.seed, watch), transcripts
     return evaluate_fixed_policy(str(choices.agent), run, evaluation, watch), transcripts
+
+
+def record_video(root_dir: Path | str | None, choices: Choices, output: Path | str) -> None:
+    """Writes one test episode of a run as MP4 or GIF."""
+    path = Path(output).expanduser()
+    require(path.suffix.lower() in (".mp4", ".gif"), f"A video is an .mp4 or a .gif, not {path}.")
+    if root_dir is None:
+        raise UsageError("--video needs --root_dir.")
+    paid_by_step = [*choices.gin_params, "Run.environment_pays = True"]
+    model = load_model(root_dir, dataclasses.replace(choices, gin_params=paid_by_step))
+    from scme_tf.training.evaluation import Evaluation
+    from scme_tf.training.video import write_video
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_video(model, Evaluation(), path)
 
 
 def export(root_dir: Path | str, output: Path | str, file_format: str, choices: Choices) -> None:

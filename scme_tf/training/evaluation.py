@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import gin
 import gymnasium
 
+from scme_tf.agents.actor import Actor
 from scme_tf.common.errors import require_counts
 from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
@@ -48,6 +49,9 @@ class Evaluation:
         )
         self.count, self.episodes, self.sample = count, episodes, sample
         self._environments, self._max_episode_steps = environments, max_episode_steps
+
+    def acting(self, actor: Actor, random: RandomStream) -> Act:
+        return compile_actor(actor, random if self.sample and actor.is_stochastic else None)
 
     def tasks(self, make: Callable[[], gymnasium.Env]) -> list[gymnasium.Env]:
         def limited(env: gymnasium.Env) -> gymnasium.Env:
@@ -95,8 +99,7 @@ class Evaluator:
         self.evaluation = evaluation
         self.env = model.environment(evaluation.tasks(model.task), 0)
         self._random = RandomStream()
-        samples = evaluation.sample and model.actor.is_stochastic
-        self._act = compile_actor(model.actor, self._random if samples else None)
+        self._act = evaluation.acting(model.actor, self._random)
         self._initial_state = model.actor.initial_state(len(self.env.players))
 
     def __call__(

@@ -58,12 +58,19 @@ def test_prediction_term_is_the_divergence_from_prediction_to_posterior(model):
 def test_information_is_the_donsker_varadhan_bound(model):
     model.critic = lambda predicted, action: predicted * action
     predicted, action = tf.constant([[1.0], [2.0]]), tf.constant([[3.0], [4.0]])
-    shuffled = math.log((math.exp(1 * 4) + math.exp(2 * 3)) / 2)
+    shuffled = math.log(np.exp([1 * 3, 2 * 4, 1 * 4, 2 * 3]).mean())  # Both shuffles of two rows.
     information = model.information(predicted, action, tf.constant([True, True]))
     np.testing.assert_allclose(information, [3 - shuffled, 8 - shuffled], rtol=1e-5)
 
     alone = model.information(predicted[:1], action[:1], tf.constant([True]))
     np.testing.assert_allclose(alone, [3 - shuffled], rtol=1e-5)
+
+
+def test_a_perfect_critic_finds_no_more_than_the_log_of_the_batch_size(model):
+    model.critic = lambda predicted, action: -1e4 * tf.square(predicted - action)
+    codes = tf.range(9.0)[:, None]
+    information = model.information(codes, codes, tf.range(9) < 8)
+    np.testing.assert_allclose(information[:8], math.log(8), rtol=1e-5)
 
 
 def test_bonuses_are_the_distance_between_samples_and_that_plus_information(model):

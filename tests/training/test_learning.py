@@ -8,6 +8,7 @@ import pytest
 from scme_tf import UsageError
 from scme_tf.training import config
 from scme_tf.training.config import Choices
+from scme_tf.training.loop import Loop
 from scme_tf.training.trainer import Trainer
 
 SHORT = (
@@ -113,3 +114,11 @@ def test_images_do_not_run_under_xla_and_stay_bytes_in_replay():
     loop.iterate()
     graph = loop._update_many.get_concrete_function(np.int32(1)).graph.as_graph_def()
     assert "_XlaMustCompile" not in str(graph) and "Conv2D" in str(graph)
+
+
+@pytest.mark.parametrize("agent", ["dqn", "a3c", "ppo"])
+def test_the_update_is_traced_once(train, monkeypatch, agent):
+    traces, original = [], Loop._train
+    monkeypatch.setattr(Loop, "_train", lambda *arguments: traces.append(1) or original(*arguments))
+    train(*SHORT, env="toy_tasks:Corridor-v0", agent=agent, curiosity="none", steps=3000)
+    assert len(traces) == 1

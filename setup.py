@@ -2,9 +2,12 @@ from setuptools import find_packages, setup
 
 EXTRAS = {
     "minigrid": ["minigrid>=3.0"],
+    # Pinned: we use nes-py's private methods, and stable-retro 1.0.1 conflicts with its pyglet.
+    "mario": ["gym-super-mario-bros==7.4.0", "nes-py==8.2.1", "stable-retro==1.0.0"],
     "dask": ["distributed>=2024.1"],
 }
-EXTRAS["test"] = [*EXTRAS["minigrid"], *EXTRAS["dask"], "pytest", "pytest-xdist", "hypothesis"]
+EXTRAS["test"] = [*EXTRAS["minigrid"], *EXTRAS["mario"], *EXTRAS["dask"]]
+EXTRAS["test"] += ["pytest", "pytest-xdist", "hypothesis"]
 EXTRAS["dev"] = [*EXTRAS["test"], "ruff", "mypy"]
 
 setup(
@@ -31,6 +34,7 @@ setup(
         "absl-py",
         "gin-config",
         "matplotlib>=3.6",
+        "pillow>=9.1",
         "scipy>=1.11",
         "scikit-learn",
         "threadpoolctl",

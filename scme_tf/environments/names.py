@@ -1,11 +1,16 @@
 """What an environment's name says about it. Imports nothing heavy."""
 
-FAMILIES = {"dialogue/": "dialogue", "MiniGrid-": "minigrid", "BabyAI-": "minigrid"}
+FAMILIES = {
+    "dialogue/": "dialogue",
+    "Dialogue-v": "dialogue",
+    "mario/": "mario",
+    "Mario-v": "mario",
+    "MiniGrid-": "minigrid",
+    "BabyAI-": "minigrid",
+}
 
 
 def family_of(name: str) -> str:
     """The family whose gin file configures this environment."""
     bare = name.rpartition(":")[2]
-    if bare.startswith("Dialogue-v"):
-        return "dialogue"
     return next((FAMILIES[prefix] for prefix in FAMILIES if bare.startswith(prefix)), "gymnasium")

@@ -10,6 +10,7 @@ import gymnasium
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.extras import import_extra
 from scme_tf.dialogue import DialogueEnv
+from scme_tf.environments.mario import MarioEnv
 from scme_tf.environments.names import family_of
 
 
@@ -20,7 +21,7 @@ def make_task(
     options: dict[str, Any] | None = None,
     wrappers: Sequence[Callable[[gymnasium.Env], gymnasium.Env]] = (),
 ) -> gymnasium.Env:
-    """Builds `dialogue/envN-Domain`, or any Gymnasium id, `module:Id` included.
+    """Builds `dialogue/envN-Domain`, `mario/dense`, `mario/sparse`, or any `[module:]GymnasiumId`.
 
     Args:
         name: The task.
@@ -45,6 +46,8 @@ def _make(name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium
         require(parts, f"{name!r} is not of the form dialogue/env3-Cafes: a setting and a domain.")
         assert parts
         return DialogueEnv(setting=int(parts[1]), domain=parts[2], data_dir=data_dir, **options)
+    if name.startswith("mario/"):
+        return MarioEnv(reward=name.removeprefix("mario/"), **options)
     if family_of(name) == "minigrid":
         categorical = import_extra("scme_tf.environments.minigrid", "minigrid").CategoricalGrid
         return categorical(gymnasium.make(name, disable_env_checker=True, **options))

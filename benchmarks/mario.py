@@ -1,0 +1,85 @@
+"""Agent steps per CPU second of our Mario environment and of gym-super-mario-bros.
+
+    pip install '.[mario]' 'opencv-python-headless<4.12'  # Gym's wrappers need OpenCV.
+    python benchmarks/mario.py
+
+The contenders take turns, play the same random actions, and pay for their own resets.
+"""
+
+import argparse
+import statistics
+import time
+
+import cv2
+import gym
+import gym_super_mario_bros
+import numpy as np
+from nes_py.wrappers import JoypadSpace
+
+from scme_tf.environments.mario import MarioEnv
+
+PEER = "gym-super-mario-bros"
+
+
+class SkipFrames(gym.Wrapper):
+    def step(self, action):
+        total = 0.0
+        for _ in range(4):
+            observation, reward, done, info = self.env.step(action)
+            total += reward
+            if done:
+                break
+        return observation, total, done, info
+
+
+def peer(frame_size):
+    """Under the usual wrappers: skip, grey, resize, stack."""
+    actions = [name.replace("none", "NOOP").split("+") for name in MarioEnv.action_names]
+    env = SkipFrames(JoypadSpace(gym_super_mario_bros.make("SuperMarioBros-1-1-v0"), actions))
+    env = gym.wrappers.ResizeObservation(gym.wrappers.GrayScaleObservation(env, True), frame_size)
+    return gym.wrappers.FrameStack(env, 4)
+
+
+def rate(env, actions):
+    start = time.process_time()
+    for action in actions:
+        observation, _, done, *_ = env.step(action)
+        np.asarray(observation)  # Gym stacks its frames only when asked.
+        if done:
+            env.reset()
+    return len(actions) / (time.process_time() - start)
+
+
+def summary(values, digits):
+    low, middle, high = min(values), statistics.median(values), max(values)
+    return f"{middle:,.{digits}f} ({low:,.{digits}f} to {high:,.{digits}f})"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--steps", type=int, default=200, help="of each contender in a round")
+    parser.add_argument("--frame_size", type=int, default=42)
+    flags = parser.parse_args()
+
+    cv2.setNumThreads(1)
+    envs = {PEER: peer(flags.frame_size)}
+    for emulator in ("nes-py", "retro"):
+        envs[f"ours, {emulator}"] = MarioEnv(emulator=emulator, frame_size=flags.frame_size)
+    for env in envs.values():
+        env.reset()
+
+    rates = {name: [] for name in envs}
+    shape = (flags.rounds, flags.steps)
+    for actions in np.random.default_rng(0).integers(len(MarioEnv.action_names), size=shape):
+        for name, env in envs.items():
+            rates[name].append(rate(env, actions.tolist()))
+
+    print("| Environment | Steps per CPU second: median (range) | Ratio within a round |")
+    print("|---|---|---|")
+    for name, values in rates.items():
+        print(f"| {name} | {summary(values, 0)} | {summary(np.divide(values, rates[PEER]), 2)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -39,6 +39,8 @@ setup(
         "scikit-learn",
         "threadpoolctl",
         "jinja2",
+        "imageio",
+        "imageio-ffmpeg",
         "tqdm",
     ],
     extras_require=EXTRAS,

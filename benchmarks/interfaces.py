@@ -130,7 +130,10 @@ def around_training():
     export.write_tflite(trainer.model, folder.path / "policy.tflite")
     loaded = tf.saved_model.load(str(folder.policy))
     lite = tf.lite.Interpreter(str(folder.path / "policy.tflite")).get_signature_runner()
-    inputs = {key: x[:1] for key, x in trainer.evaluate.env.reset().observation.items()}
+    inputs = {
+        key: x[:1]
+        for key, x in trainer.loop.collectors[0].env.current_time_step().observation.items()
+    }
 
     def serve():
         return loaded.signatures["serving_default"](**tf.nest.map_structure(tf.constant, inputs))[

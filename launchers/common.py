@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import dataclasses
 import logging as python_logging
+import os
 import sys
 from collections.abc import Callable
 from typing import NoReturn
@@ -86,6 +87,7 @@ def launch(
     """Runs a command. A user's mistake gets a message; `--verbosity=1` adds the traceback."""
 
     def guarded(flags: argparse.Namespace) -> int | None:
+        sys.path.append(os.getcwd())  # For the user's own tasks and methods.
         wants_traceback = logging.level_debug()
         logging.get_absl_handler().setFormatter(python_logging.Formatter("%(message)s"))
         logging.set_verbosity(logging.WARNING)

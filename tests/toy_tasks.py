@@ -47,8 +47,7 @@ class Noise(gymnasium.Env):
         return self.observation_space.sample(), {}
 
     def step(self, action):
-        assert np.asarray(action).astype(self.action_space.dtype) in self.action_space, action
-        self.last_action = action
+        assert action in self.action_space, action
         return self.observation_space.sample(), 1.0, self.np_random.random() < 0.2, False, {}
 
 
@@ -133,15 +132,23 @@ class Unrepeatable(Corridor):
         return observation + next(self.calls) % 97, *rest
 
 
+class Curriculum(Corridor):
+    """Each episode of one instance is longer than its last."""
+
+    def reset(self, **options):
+        self.length += 1
+        return super().reset(**options)
+
+
 SPACES = {
     "Pixels": (spaces.Box(0, 255, (2, 13, 10), np.uint8), spaces.Discrete(3, start=-1)),
     "Nested": (
         spaces.Dict(
             counts=spaces.MultiDiscrete([3, 5, 3], start=[1, 0, -1]),
             pair=spaces.Tuple([spaces.MultiBinary(4), spaces.Discrete(6)]),
-            place=spaces.Dict(xy=spaces.Box(-np.inf, np.inf, (2, 2), np.float64)),
+            place=spaces.Dict(XY=spaces.Box(-np.inf, np.inf, (2, 2), np.float64)),
         ),
-        spaces.MultiDiscrete([2, 3], start=[0, 5]),
+        spaces.MultiDiscrete([2, 3], np.int32, start=[0, 5]),
     ),
     "Continuous": (
         spaces.Box(-5, 5, (3,)),
@@ -151,7 +158,7 @@ SPACES = {
 
 for name, (observed, acted) in SPACES.items():
     gymnasium.register(f"{name}-v0", lambda o=observed, a=acted: Noise(copy.deepcopy(o), a))
-for task in (Corridor, Masked, Recall):
+for task in (Corridor, Curriculum, Masked, Recall):
     gymnasium.register(f"{task.__name__}-v0", task)
 gymnasium.register("Raises-v0", Faulty, kwargs={"fault": "raises"})
 gymnasium.register("Crashes-v0", Faulty, kwargs={"fault": "crashes"})

@@ -11,7 +11,13 @@ from tf_agents.trajectories import TimeStep
 from scme_tf.agents.actor import Actor, Learner, keep_legal
 from scme_tf.agents.function_network import FunctionNetwork
 from scme_tf.agents.schedules import linear
-from scme_tf.common.errors import require, require_between, require_counts, require_non_negative
+from scme_tf.common.errors import (
+    require,
+    require_between,
+    require_counts,
+    require_flags,
+    require_non_negative,
+)
 from scme_tf.common.masks import mask_key
 from scme_tf.common.optimisation import keras_adam
 from scme_tf.common.randomness import RandomStream
@@ -103,6 +109,7 @@ def dqn(
     require_non_negative(learning_rate=learning_rate, final_learning_rate=final_learning_rate)
     require_non_negative(reward_scale=reward_scale)
     require_counts(n_steps=n_steps)
+    require_flags(double=double, huber=huber)
 
     observation_spec, actions = time_step_spec.observation, int(action_spec.maximum) + 1
     q_function = QFunction(observation_spec, actions, hidden, encoder)

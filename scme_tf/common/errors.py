@@ -42,3 +42,8 @@ def require_non_negative(**values: Any) -> None:
 def short_message(error: BaseException) -> str:
     """An error's text without the call stack that gin appends to it."""
     return str(error).partition("\n  In call to configurable")[0]
+
+
+def require_flags(**values: Any) -> None:
+    for name, value in values.items():
+        require(value in (True, False), f"{name} must be True or False, not {value!r}.")

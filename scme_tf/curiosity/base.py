@@ -78,7 +78,7 @@ class Curiosity(tf.Module, abc.ABC):
         self.loss_weights: dict[str, float] = {}
         self._learning_rate = learning_rate
         self._batch_size = batch_size
-        self._sizes = RunningMoments([2], horizon=5_000)  # Of |bonus| and |task reward|.
+        self._sizes = RunningMoments([3], horizon=5_000)  # Bonus, |bonus| and |task reward|.
         self._loss_names: tuple[str, ...] = ()
         self._holders: dict[str, str] = {}
 
@@ -123,7 +123,17 @@ class Curiosity(tf.Module, abc.ABC):
         """The method's name in results."""
         return type(self).__name__.lower()
 
-    # What the wrappers call.
+    # What users and the wrappers call.
+
+    @property
+    def weight(self) -> float:
+        """The bonus's standard deviation. It can be changed at any time, to fade the bonus out."""
+        return float(self.scaler.weight.numpy())
+
+    @weight.setter
+    def weight(self, value: float) -> None:
+        require_non_negative(weight=value)
+        self.scaler.weight.assign(value)
 
     def learn(self, transitions: Transitions) -> tf.Tensor:
         """Trains the model with one pass over the transitions; returns the mean loss."""
@@ -150,11 +160,12 @@ class Curiosity(tf.Module, abc.ABC):
     def metrics(self) -> dict[str, tf.Tensor]:
         """The latest loss terms, and the recent size of the bonus beside the task's reward."""
         self.build()
-        bonus, reward = tf.unstack(self._sizes.mean)
+        mean, bonus, reward = tf.unstack(self._sizes.mean)
         terms = zip(self._loss_names, tf.unstack(self.latest_losses), strict=True)
         return {f"loss/{name}": value for name, value in terms} | {
             "bonus/raw_mean": tf.identity(self.scaler.moments.mean),
             "bonus/raw_deviation": self.scaler.moments.deviation,
+            "bonus/scaled_mean": mean,
             "bonus/scaled_size": bonus,
             "bonus/task_reward_size": reward,
             "bonus/relative_size": tf.math.divide_no_nan(bonus, reward),
@@ -222,9 +233,8 @@ class Curiosity(tf.Module, abc.ABC):
             self.scaler.update(raw, valid)
         scaled = self.scaler(raw, valid)
         if task_reward is not None:
-            self._sizes.update(
-                tf.abs(tf.stack([scaled, tensors.merge_time(task_reward)], 1)), valid
-            )
+            sizes = [scaled, tf.abs(scaled), tf.abs(tensors.merge_time(task_reward))]
+            self._sizes.update(tf.stack(sizes, 1), valid)
         return tensors.split_time(scaled, transitions.valid)
 
     def _learn(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:

@@ -9,7 +9,8 @@ from tensorflow_probability import distributions as tfd
 
 from scme_tf.common.moments import RunningMoments
 
-MAX_CATEGORIES = 10_000
+MAX_ONE_HOT = 50_000
+MIN_SHADES = 32  # Bytes with fewer values are codes, such as those of tiles.
 MIN_IMAGE_SIDE = 8
 MAX_IMAGE_CHANNELS = 32
 
@@ -115,7 +116,8 @@ def fields_of(spec: tf.TensorSpec) -> list[Field]:
     low = np.broadcast_to(getattr(spec, "minimum", limits[0]), shape).astype(float)
     high = np.broadcast_to(getattr(spec, "maximum", limits[1]), shape).astype(float)
     span = high.max() - low.min()
-    is_bytes = spec.dtype == tf.uint8 and high.min() == 255
+    is_bytes = spec.dtype == tf.uint8 and high.min() >= MIN_SHADES
+    is_bytes |= spec.dtype.is_integer and len(shape) >= 2 and (low.min(), high.min()) == (0, 255)
     is_fraction = low.min() >= 0 and high.max() <= 1
 
     is_shaded = (spec.dtype.is_floating or is_fraction) and 0 < span < 1e6
@@ -127,7 +129,7 @@ def fields_of(spec: tf.TensorSpec) -> list[Field]:
     is_one_choice = spec.dtype.is_integer and not shape
     if is_fraction and not is_one_choice:
         return [Fractions(count)]
-    if spec.dtype.is_integer and not is_bytes and span < MAX_CATEGORIES:
+    if spec.dtype.is_integer and not is_bytes and (high - low + 1).sum() <= MAX_ONE_HOT:
         classes = (high - low + 1).astype(int)
         return [Categories(low, classes == k, int(k)) for k in np.unique(classes)]
     return [Numbers(count)]

@@ -6,19 +6,20 @@ from scme_tf.common.moments import RunningMoments
 
 
 class BonusScaler(tf.Module):
-    """`weight * (raw - running mean) / running deviation`, clipped at five deviations.
+    """`weight * (raw - running mean) / running deviation`.
 
-    Centring matters as much as scaling: a bonus with a positive mean pays an agent for not
-    finishing. Raw bonuses shrink as the model learns, so old ones are forgotten.
+    Centring matters as much as scaling: a positive mean pays an agent for never finishing, and
+    a negative one for giving up. Raw bonuses fall fast as a model learns, so the moments take in
+    the batch being paid and remember little else. Clipping would also lower the mean.
 
     Args:
         weight: Standard deviation of the scaled bonus, in units of the task's reward.
-        horizon: Roughly how many of the latest transitions the moments describe.
+        horizon: The past weighs as much as this many transitions.
     """
 
-    def __init__(self, weight: float, horizon: int = 5_000) -> None:
+    def __init__(self, weight: float, horizon: int = 128) -> None:
         super().__init__()
-        self.weight = weight
+        self.weight = tf.Variable(float(weight), trainable=False)
         self.moments = RunningMoments(horizon=horizon)
 
     def update(self, raw: tf.Tensor, valid: tf.Tensor) -> None:
@@ -27,4 +28,4 @@ class BonusScaler(tf.Module):
 
     def __call__(self, raw: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
         """`[N]` scaled bonuses; zero where a pair spans two episodes."""
-        return tf.where(valid, self.weight * self.moments.standardise(raw), 0.0)
+        return tf.where(valid, self.weight * self.moments.standardise(raw, limit=100.0), 0.0)

@@ -42,7 +42,8 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
     ) -> None:
         require(
             isinstance(env, py_environment.PyEnvironment),
-            f"Expected a PyEnvironment, not {env!r}. Adapt one with scme_tf.GymnasiumEnvironment.",
+            f"Expected a PyEnvironment, not a {type(env).__name__}. Wrap inside TFPyEnvironment, "
+            "and adapt a Gymnasium environment with scme_tf.GymnasiumEnvironment.",
         )
         require(isinstance(curiosity, Curiosity), f"Expected a Curiosity, not {curiosity!r}.")
         require(

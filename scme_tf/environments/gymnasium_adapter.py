@@ -48,6 +48,10 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
             members and all(isinstance(env, gymnasium.Env) for env in members),
             f"Expected a Gymnasium environment, its id or a list of environments, not {envs!r}.",
         )
+        require(
+            len({id(env.unwrapped) for env in members}) == len(members),
+            "The list holds one environment several times. Make a new one for each place.",
+        )
         self.players = [Player(env, 0) for env in members]
         self.on_episode_end: Callable[[Player], None] = lambda player: None
         self.action_map = ActionMap(members[0].action_space, enumerate_choices)
@@ -102,6 +106,11 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         if "actions" in state[0]:
             self._current_time_step = self._time_step([(p.step_type, 0, 1) for p in self.players])
 
+    def take_over(self, players: list[Player]) -> None:
+        """Closes its tasks, and goes on with others that have the same spaces."""
+        self.close()
+        self.players = players
+
     def render(self, mode: str = "rgb_array") -> Any:
         return self.players[0].env.render()
 
@@ -117,7 +126,7 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
     def _step(self, action: Nest) -> TimeStep:
         batch = np.reshape(action, (len(self.players), *self.action_map.spec.shape))
         actions = self.action_map(batch)
-        is_scalar = actions.ndim == 1 and self.action_map.is_discrete
+        is_scalar = self.action_map.is_one_choice
         return self._time_step(
             self._play(self._step_all, actions.tolist() if is_scalar else actions)
         )

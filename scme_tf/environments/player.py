@@ -27,6 +27,7 @@ class Player:
     def __init__(self, env: gymnasium.Env, seed: int) -> None:
         self.env = env
         self._core = env.unwrapped
+        self._action_type = env.action_space.dtype
         self.episodes_left = float("inf")
         self.reseed(seed)
 
@@ -50,6 +51,8 @@ class Player:
             if self.episodes_left > 0:
                 self.reset()
             return self.step_type, 0.0, 1.0
+        if not isinstance(action, int):
+            action = np.array(action, self._action_type)
         self.observation, reward, terminated, truncated, self.info = self.env.step(action)
         self._length += 1
         self._return += float(reward)
@@ -62,10 +65,13 @@ class Player:
 
     def outcome(self) -> dict[str, float]:
         """The episode's `return` and `length`, and `success` or `distance` if the task has one."""
-        found = {"success": self.info.get("success", self.info.get("is_success"))}
-        found["distance"] = self.info.get("distance")
-        extras = {name: float(value) for name, value in found.items() if value is not None}
-        return {"return": self._return, "length": self._length, **extras}
+        outcome = {"return": self._return, "length": self._length}
+        success = self.info.get("success", self.info.get("is_success"))
+        if success is not None:
+            outcome["success"] = float(np.mean(success))
+        if self._core.metadata.get("reports_distance"):  # Elsewhere it often means distance left.
+            outcome["distance"] = float(self.info["distance"])
+        return outcome
 
     def get_state(self) -> dict[str, Any]:
         """Plain data, fit for JSON."""
@@ -87,10 +93,9 @@ class Player:
         if state["generator"] is not None:
             self._core.np_random.bit_generator.state = state["generator"]
             self.reset()
-        dtype = self.env.action_space.dtype
         for action in state["actions"]:
             if self.step_type != LAST:
-                self.step(action if isinstance(action, int) else np.array(action, dtype))
+                self.step(action)
         is_exact = self._fingerprint() == state["fingerprint"]
         if not is_exact:
             self.step_type = LAST

@@ -11,6 +11,7 @@ from tf_agents.specs import BoundedArraySpec
 
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.tensors import Nest
+from scme_tf.curiosity.fields import MIN_SHADES
 
 MAX_ENUMERATED_ACTIONS = 4096
 
@@ -26,7 +27,9 @@ def spec_of(space: spaces.Space) -> Nest:
             return BoundedArraySpec((), np.int64, space.start, np.add(space.start, space.n) - 1)
         case spaces.MultiDiscrete():
             highest = np.add(space.start, space.nvec) - 1
-            return BoundedArraySpec(space.shape, space.dtype, space.start, highest)
+            looks_like_bytes = space.dtype == np.uint8 and highest.min() >= MIN_SHADES
+            kind = np.int32 if looks_like_bytes else space.dtype
+            return BoundedArraySpec(space.shape, kind, space.start, highest)
         case spaces.MultiBinary():
             return BoundedArraySpec(space.shape, np.int8, 0, 1)
         case spaces.Box():
@@ -91,6 +94,7 @@ class ActionMap:
             not isinstance(space, spaces.Dict | spaces.Tuple),
             f"Actions must be one Box, Discrete, MultiDiscrete or MultiBinary, not {space}.",
         )
+        self.is_one_choice = isinstance(space, spaces.Discrete)
         if isinstance(space, spaces.Box) and space.dtype is not None and space.dtype.kind != "f":
             space = spaces.MultiDiscrete(space.high.astype(int) - space.low + 1, start=space.low)
         task = spec_of(space)

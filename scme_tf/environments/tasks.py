@@ -37,6 +37,14 @@ def make_task(
         raise
     except Exception as error:
         raise UsageError(f"Cannot make the environment {name!r}: {error}") from error
+    layer: Any = env
+    while isinstance(layer, gymnasium.Wrapper):
+        require(
+            not isinstance(layer, gymnasium.wrappers.NormalizeObservation),
+            "Remove NormalizeObservation: its statistics would reach neither evaluation nor the "
+            "export. The networks standardise observations themselves.",
+        )
+        layer = layer.env
     return env
 
 

@@ -24,6 +24,7 @@ class Job:
 
     folder: Path
     choices: Choices
+    varied: int = 0  # How many of the last `gin_params` come from the grid.
 
     @property
     def setup(self) -> Choices:
@@ -70,6 +71,9 @@ class Sweep:
                 isinstance(values, list | tuple) and values,
                 f"{name} must be a list with something in it, not {values!r}.",
             )
+        for name in self.bindings or {}:
+            known = (*self.envs, *self.agents, *self.methods)
+            require(name in known, f"Sweep.bindings names {name!r}, which is not in the sweep.")
         if not isinstance(self.seeds, list | tuple):
             require_counts(seeds=self.seeds)
 
@@ -113,6 +117,7 @@ class Sweep:
                     seed=seed,
                     gin_params=(*own, *common.gin_params, *point),
                 ),
+                len(point),
             )
             require(
                 jobs.setdefault(job.folder, job) == job,

@@ -26,7 +26,8 @@ class Record:
         self._runs: dict[str, dict[str, Any]] = {}
         if self._path.exists():
             with reading(self._path) as text:
-                self._runs = {run["folder"]: run for run in json.loads(text)["runs"]}
+                earlier = json.loads(text)["runs"]  # Those that never began are forgotten.
+                self._runs = {r["folder"]: r for r in earlier if (root / r["folder"]).exists()}
         for job in jobs:
             choices, name = job.choices, self._name(job)
             self._runs.setdefault(

@@ -49,6 +49,8 @@ def _train(job: Job) -> None:
     else:
         _warm.clear()
         _warm[key] = trainer
+        grid = job.choices.gin_params
+        trainer.warn_of_unused(grid[len(grid) - job.varied :])
     _warm[key].train(RunFolder(job.folder), show_bar=False, keep_replay=False)
 
 

@@ -1,7 +1,6 @@
 """Training, evaluating and exporting by name, as the commands do. TensorFlow loads on demand."""
 
 import dataclasses
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,8 @@ from scme_tf.common.errors import UsageError, require
 from scme_tf.environments.names import family_of
 from scme_tf.training import config
 from scme_tf.training.config import Choices
-from scme_tf.training.run_folder import RunFolder, read_bindings
+from scme_tf.training.run import Run
+from scme_tf.training.run_folder import RunFolder
 
 if TYPE_CHECKING:
     from scme_tf.training.model import Model
@@ -24,18 +24,18 @@ _SAVED_MODEL = {
 }
 
 
-def train(root_dir: Path | str, choices: Choices) -> dict[str, Any]:
+def _check_show(show: int, run: Run) -> None:
+    require(not show or family_of(run.env) == "dialogue", "--show is for dialogue tasks.")
+
+
+def train(root_dir: Path | str, choices: Choices, show: int = 0) -> dict[str, Any]:
     """Starts or continues a run; returns the content of its `result.json`."""
     run = config.configure(choices)
+    _check_show(show, run)
     from scme_tf.training.trainer import Trainer
 
     trainer = Trainer(run)
-    used = read_bindings(trainer.config_text)
-    for name in (
-        binding.partition("=")[0].strip() for binding in choices.gin_params if "=" in binding
-    ):
-        if not any(f".{name}".endswith(f".{other}") for other in used):
-            logging.getLogger(__name__).warning("%s has no effect on this run.", name)
+    trainer.warn_of_unused(choices.gin_params)
     return trainer.train(RunFolder(root_dir))
 
 
@@ -51,7 +51,12 @@ def load_model(root_dir: Path | str, choices: Choices) -> "Model":
 
     with config.blame_configuration():
         model = Model(run)
-    checkpoints.restore(saved[-1], {"model": model.state})
+    try:
+        checkpoints.restore(saved[-1], {"model": model.state})
+    except UsageError:
+        trained_on = folder.read_config()["Run.env"]
+        require(trained_on == repr(run.env), f"A policy for {trained_on} does not fit {run.env!r}.")
+        raise
     return model
 
 
@@ -69,7 +74,7 @@ def evaluate(
     from scme_tf.training.evaluation import Evaluation, Evaluator
     from scme_tf.training.fixed_policies import evaluate_fixed_policy
 
-    require(not show or family_of(run.env) == "dialogue", "--show is for dialogue tasks.")
+    _check_show(show, run)
     transcripts: list[str] = []
 
     def watch(player: Any) -> None:

@@ -117,10 +117,18 @@ def load(*sources: Path | str) -> Run:
 
 
 def configure(choices: Choices) -> Run:
+    """Refuses gin that contradicts a flag, since the run would not be the one asked for."""
+    flags = dataclasses.replace(choices, gin_files=(), gin_params=())
+    asked = load(*flags.defaults(), *flags.overrides())
     run = load(*choices.defaults(), *choices.overrides())
-    if family_of(run.env) != family_of(
-        choices.env or DEFAULT_ENV
-    ):  # The user's own gin chose the task.
+    for name in ("env", "agent", "curiosity", "seed", "episodes", "steps", "data_dir"):
+        fields = [name, "agent_name"] if name == "agent" else [name]
+        require(
+            getattr(choices, name) is None
+            or all(getattr(run, f) == getattr(asked, f) for f in fields),
+            f"A gin file or binding sets Run.{name} differently from --{name}. Remove one of them.",
+        )
+    if family_of(run.env) != family_of(asked.env):  # The user's own gin chose the task.
         return configure(dataclasses.replace(choices, env=run.env))
     return run
 

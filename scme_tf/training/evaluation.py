@@ -7,7 +7,7 @@ import gin
 import gymnasium
 
 from scme_tf.agents.actor import Actor
-from scme_tf.common.errors import require_counts
+from scme_tf.common.errors import require_counts, require_flags
 from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.player import Player
@@ -47,6 +47,7 @@ class Evaluation:
             environments=environments,
             max_episode_steps=max_episode_steps,
         )
+        require_flags(sample=sample)
         self.count, self.episodes, self.sample = count, episodes, sample
         self._environments, self._max_episode_steps = environments, max_episode_steps
 
@@ -93,17 +94,18 @@ class Evaluation:
 
 
 class Evaluator:
-    """Evaluates a model's actor as it is at the time of each call."""
+    """Evaluates a model's actor as it is at the time of each call, in new environments."""
 
     def __init__(self, model: Model, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
-        self.env = model.environment(evaluation.tasks(model.task), 0)
+        self._model = model
         self._random = RandomStream()
         self._act = evaluation.acting(model.actor, self._random)
-        self._initial_state = model.actor.initial_state(len(self.env.players))
 
     def __call__(
         self, seed: int, watch: Callable[[Player], None] | None = None
     ) -> dict[str, float]:
         self._random.reseed(derive_seed(seed, "evaluation actions"))
-        return self.evaluation.play(self.env, self._act, self._initial_state, seed, watch)
+        with self._model.environment(self.evaluation.tasks(self._model.task), seed) as env:
+            state = self._model.actor.initial_state(len(env.players))
+            return self.evaluation.play(env, self._act, state, seed, watch)

@@ -1,6 +1,8 @@
 """A trained policy as a SavedModel that needs only TensorFlow, or as TFLite."""
 
 import json
+import keyword
+import re
 import tempfile
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from scme_tf.training import runtime
 from scme_tf.training.checkpoints import writing
 from scme_tf.training.model import Model
 
+_RESERVED = ("self", "lstm_h", "lstm_c")
+
 
 class _FreshSeeds:
     """Stands in for a `RandomStream`, so that each process that loads a policy draws its own."""
@@ -26,14 +30,16 @@ class _FreshSeeds:
 
 
 def input_names(observation_spec: Nest) -> list[str]:
-    """Each tensor's key, with `_` joining nested keys; `observation` where there is no key."""
-    keyed = (
-        observation_spec
-        if isinstance(observation_spec, dict)
-        else {"observation": observation_spec}
-    )
-    names = ["_".join(map(str, path)) for path in tf.__internal__.nest.yield_flat_paths(keyed)]
-    require(len(set(names)) == len(names), f"The observation's keys collide when joined: {names}.")
+    """Each tensor's key as a distinct Python name, which is what a signature needs."""
+    is_keyed = isinstance(observation_spec, dict)
+    keyed = observation_spec if is_keyed else {"observation": observation_spec}
+    names: list[str] = []
+    for path in tf.__internal__.nest.yield_flat_paths(keyed):
+        name = re.sub(r"[^A-Za-z0-9]", "_", "_".join(map(str, path)))
+        name = name if name[:1].isalpha() else f"key_{name}"
+        while keyword.iskeyword(name) or name.lower() in [*map(str.lower, names), *_RESERVED]:
+            name += "_"
+        names.append(name)
     return names
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import gin
 
-from scme_tf.common.errors import require, require_counts, require_non_negative
+from scme_tf.common.errors import require, require_counts, require_flags, require_non_negative
 
 
 @gin.configurable
@@ -59,6 +59,7 @@ class Run:
         )
         unit, amount = self.budget
         require_counts(threads=self.threads, **{unit: amount})
+        require_flags(environment_pays=self.environment_pays)
         require_counts(0, seed=self.seed)
         require_non_negative(checkpoint_seconds=self.checkpoint_seconds)
 

@@ -6,6 +6,7 @@ import logging
 import platform
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from scme_tf.training.model import Model
 from scme_tf.training.monitor import Monitor
 from scme_tf.training.run import Run
 from scme_tf.training.run_folder import RunFolder, exclusively, read_bindings, reading, remove
+
+_log = logging.getLogger(__name__)
 
 PACKAGES = ("tensorflow", "tf-keras", "tensorflow-probability", "tf-agents", "gymnasium", "numpy")
 
@@ -37,9 +40,18 @@ class Trainer:
         self._metrics: list[dict[str, float]] = []
         self._started = time.monotonic()
 
+    def warn_of_unused(self, bindings: Sequence[str]) -> None:
+        used = read_bindings(self.config_text)
+        for name in (binding.partition("=")[0].strip() for binding in bindings if "=" in binding):
+            if not any(f".{name}".endswith(f".{other}") for other in used):
+                agent, method = self.run.agent_name, self.model.curiosity_name
+                _log.warning("%s has no effect on %s with curiosity %s.", name, agent, method)
+
     def become(self, other: "Trainer") -> None:
         """Takes over a new run that differs only in its seed, keeping what has been compiled."""
         self.run, self.config_text = other.run, other.config_text
+        for ours, theirs in zip(self.loop.collectors, other.loop.collectors, strict=True):
+            ours.env.take_over(theirs.env.players)  # Tasks may keep state from reset to reset.
         with tempfile.TemporaryDirectory() as scratch:
             other._save(RunFolder(scratch), with_replay=False)
             self._restore(RunFolder(scratch).checkpoint_folders()[-1])
@@ -61,10 +73,14 @@ class Trainer:
         with exclusively(folder.path), runtime.deferred_signals() as signals:
             folder.check_same_run(self.config_text, self._explicit)
             if result := folder.finished_result(self.run.budget):
+                unit = self.run.budget[0]
+                _log.info(
+                    "%s has finished, after %s %s.", folder.path, f"{result['used'][unit]:,}", unit
+                )
                 return result
             if saved := folder.checkpoint_folders():
                 self._restore(saved[-1])
-                logging.getLogger(__name__).info(
+                _log.info(
                     "Resuming %s after %s steps.", folder.path, f"{self.loop.used['steps']:,}"
                 )
             remove(folder.result)
@@ -132,6 +148,8 @@ class Trainer:
 
     def _finish(self, folder: RunFolder) -> dict[str, Any]:
         model, last = self.model, self._metrics[-1]
+        if not model.agent.train_step_counter.numpy():
+            _log.warning("The budget ended before the first update, so the policy is untrained.")
         write_saved_model(model, folder.policy, read_bindings(self.config_text))
         result = {
             "env": self.run.env,

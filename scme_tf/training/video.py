@@ -34,7 +34,7 @@ def compose(picture: np.ndarray, bonuses: Sequence[float] | None, limit: float) 
     if bonuses:
         draw, zero = ImageDraw.Draw(frame), top + TRACE_HEIGHT / 2
         shown = bonuses[-width // PIXELS_PER_STEP :]
-        heights = [zero - bonus / limit * (TRACE_HEIGHT / 2 - 2) for bonus in shown]
+        heights = zero - np.clip(np.divide(shown, limit), -1, 1) * (TRACE_HEIGHT / 2 - 2)
         draw.line([(0, zero), (width, zero)], "#606060")
         draw.line([(i * PIXELS_PER_STEP, y) for i, y in enumerate(heights)], "#ffb000", 2)
         draw.text((4, top + 2), f"bonus {bonuses[-1]:+.3g}", "white")
@@ -58,7 +58,7 @@ def write_video(model: Model, evaluation: Evaluation, path: Path) -> None:
     bonuses, limit = None, 1.0
     if model.curiosity:
         env = CuriosityWrapper(env, model.curiosity, train=False)
-        bonuses, limit = [0.0], 5 * model.curiosity.scaler.weight or 1.0
+        bonuses, limit = [0.0], 5 * model.curiosity.weight or 1.0
     random = RandomStream()
     random.reseed(derive_seed(seed, "evaluation actions"))
     act, state = evaluation.acting(model.actor, random), model.actor.initial_state(1)

@@ -35,6 +35,19 @@ def test_numbers_are_standardised():
     np.testing.assert_allclose(features.vector(values), [[-1], [1]], rtol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("spec", "shape"),
+    [
+        (Spec([84, 84, 3], tf.uint8, 0, 254), (84, 84, 3)),
+        (Spec([84, 84, 3], tf.int32, 0, 255), (84, 84, 3)),
+        (Spec([9, 9], tf.uint8, 0, 3), (9 * 9 * 4,)),
+        (Spec([900], tf.int32, 0, 999), (900,)),
+    ],
+)
+def test_integers_are_one_hot_only_where_they_can_be_codes(spec, shape):
+    assert Features(spec).shapes == [shape]
+
+
 def test_the_mask_is_no_part_of_the_state():
     assert Features(
         {"state": Spec([5], tf.float32, 0, 1), "mask": Spec([3], tf.int8, 0, 1)}

@@ -8,6 +8,7 @@ from fakes import ACTION, STATE, Position, random_transitions
 import scme_tf
 from scme_tf import E3B, ICM, RND, SCME, SCMEMI, VIME, UsageError
 from scme_tf.common.compilation import compiled
+from scme_tf.curiosity.scaling import BonusScaler
 
 METHODS = [SCME, SCMEMI, ICM, VIME, RND, E3B]
 
@@ -112,6 +113,28 @@ def test_the_unit_of_the_raw_bonus_does_not_matter(factor):
     for seed in range(3):
         batch = random_transitions(seed=seed)
         np.testing.assert_allclose(pay(scaled, batch), pay(plain, batch), atol=1e-5)
+
+
+@pytest.mark.parametrize(("batch", "calls"), [(2048, 30), (64, 600), (1, 5000)])
+def test_the_bonus_stays_centred_and_of_its_weight_while_the_raw_one_collapses(batch, calls):
+    """Heavy-tailed and falling a hundredfold, like RND's. A negative mean pays for giving up."""
+    scaler, generator = BonusScaler(weight=1.0), np.random.default_rng(0)
+    valid = tf.ones(batch, bool)
+    scale = compiled(lambda raw: (scaler.update(raw, valid), scaler(raw, valid))[1])
+    sizes = np.geomspace(100, 1, calls)
+    paid = [
+        scale(tf.constant(size * generator.lognormal(size=batch), tf.float32)) for size in sizes
+    ]
+    assert abs(np.mean(paid)) < 0.1 and 0.85 < np.std(paid) < 1.1
+
+
+def test_the_weight_can_change_under_a_compiled_function():
+    model, batch = Position(STATE, ACTION, weight=1.0), arriving_at([1, 5])
+    pay(model, batch)
+    bonus = compiled(lambda: model.bonus(batch))
+    assert bonus()[1, 0] > 0.99
+    model.weight = 0
+    assert bonus()[1, 0] == 0
 
 
 def test_metrics_compare_the_bonus_with_the_task_reward():

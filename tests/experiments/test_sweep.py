@@ -12,6 +12,7 @@ import tensorflow as tf
 
 from scme_tf import UsageError
 from scme_tf.experiments import sweep
+from scme_tf.experiments.workers import execute
 from scme_tf.training import commands, config
 from scme_tf.training.config import Choices
 from scme_tf.training.run_folder import RunFolder
@@ -155,6 +156,15 @@ def test_a_sweep_outlives_failures_saves_when_stopped_and_skips_what_is_finished
     assert sweep.Record(tmp_path, jobs).is_finished(jobs[0])
     changed = command("sweep", *flags, "--env=CartPole-v1", "--gin_param=dqn.discount=0.5")
     assert changed.returncode == 1 and "dqn.discount: 0.99 there, 0.5 here" in changed.stderr
+
+
+def test_no_state_of_a_task_passes_from_one_run_or_evaluation_to_the_next(tmp_path):
+    common = Choices(steps=1500, gin_params=SMALL)
+    jobs = sweep.plan(tmp_path, common, envs=["toy_tasks:Curriculum-v0"], methods=["none"], seeds=2)
+    assert [execute(job) for job in jobs] == [None, None]
+    first, second = (RunFolder(job.folder).read_metrics() for job in jobs)
+    assert [line["train_episodes"] for line in first] == [line["train_episodes"] for line in second]
+    assert first[0]["length"] == first[1]["length"]
 
 
 def test_a_gin_file_describes_a_grid(tmp_path):

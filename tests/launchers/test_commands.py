@@ -36,7 +36,7 @@ def test_the_main_job_learns_and_writes_a_whole_run_folder(command, tmp_path):
         f"loss/{name}" for name in ("agent", "state_vae", "action_vae", "prediction", "information")
     }
     assert (
-        losses | {"train/return", "evaluation/return", "bonus/raw_mean", "bonus/scaled_size"}
+        losses | {"train/return", "evaluation/return", "bonus/raw_mean", "bonus/scaled_mean"}
         <= tags
     )
 

@@ -28,6 +28,9 @@ def operative(**choices):
         ({"gin_params": ["Run.env = CartPole-v1"]}, "quotes"),
         ({"gin_params": ["dqn.discount = 2"]}, "discount must be a number from 0 to 1"),
         ({"gin_params": ["Run.steps = 5"], "episodes": 5}, "not both"),
+        ({"gin_params": ["Run.seed = 5"], "seed": 7}, "Run.seed differently from --seed"),
+        ({"gin_params": ["Run.curiosity = @RND"], "curiosity": "icm"}, "from --curiosity"),
+        ({"gin_params": ["dqn.double = 'no'"]}, "True or False"),
         ({"env": "Pendulum-v1"}, "DQN needs discrete actions"),
     ],
 )

@@ -50,7 +50,7 @@ def named(model, observation):
     ("env", "agent", "names"),
     [
         ("dialogue/env3-Cafes", "dqn", ["mask", "state"]),
-        ("toy_tasks:Nested-v0", "dqn", ["counts", "pair_0", "pair_1", "place_xy"]),
+        ("toy_tasks:Nested-v0", "dqn", ["counts", "pair_0", "pair_1", "place_XY"]),
         ("toy_tasks:Continuous-v0", "ppo", ["observation"]),
         ("toy_tasks:Pixels-v0", "a2c", ["observation"]),
     ],
@@ -78,6 +78,11 @@ def test_every_form_of_the_export_picks_the_live_policys_actions(
     commands.export(folder.path, tmp_path / "out.tflite", "tflite", Choices())
     lite = tf.lite.Interpreter(str(tmp_path / "out.tflite")).get_signature_runner()
     np.testing.assert_allclose(lite(**inputs)["action"], live, atol=1e-4)
+
+
+def test_any_key_becomes_a_name_that_a_signature_accepts():
+    spec = {"Agent Pos": 0, "class": 0, "0": 0, "arm": {"pos": 0}, "arm_pos": 0}
+    assert input_names(spec) == ["key_0", "Agent_Pos", "arm_pos", "arm_pos_", "class_"]
 
 
 def test_a_recurrent_export_carries_its_state_and_can_sample(train, tmp_path):

@@ -91,8 +91,11 @@ def test_each_loop_resumes_exactly(train, monkeypatch, tmp_path, env, agent, met
     monkeypatch.setattr(checkpoints, "save", keep_a_copy_from_midway)
     choices = {"env": env, "agent": agent, "curiosity": method, "steps": 3000}
     whole = train(*SMALL, binding, "Run.checkpoint_seconds = 0", **choices)
+    assert 5 <= len(RunFolder(tmp_path / "copy").read_metrics()) < len(whole.read_metrics())
+    first_line = RunFolder(tmp_path / "copy").read_metrics()[0]
     resumed = train(*SMALL, binding, name="copy", **choices)
     np.testing.assert_equal(everything_in(resumed), everything_in(whole))
+    assert resumed.read_metrics()[0] == first_line  # Its `seconds` too, so it was not run again.
 
 
 def quick(train, *bindings, steps=2000, **choices):

@@ -32,7 +32,11 @@ class MarioEnv(gymnasium.Env):
         render_mode: `rgb_array` makes `render` return the screen, in colour and at full size.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 60 // FRAME_SKIP}
+    metadata = {
+        "render_modes": ["rgb_array"],
+        "render_fps": 60 // FRAME_SKIP,
+        "reports_distance": True,
+    }
     action_names = ACTION_NAMES
 
     def __init__(

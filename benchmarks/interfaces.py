@@ -8,9 +8,11 @@ import ours  # First: it sets TensorFlow up.
 # isort: split
 import argparse
 import csv
+import itertools
 import json
 import random
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -213,7 +215,57 @@ def ten_times():
     row("The simulator with 275 rows", *(turn_time(larger_domain(factor)) for factor in (1, 10)))
 
 
-SECTIONS = [ten_times, stock_pipeline, agents_and_methods, asynchronous_workers, around_training]
+def command_seconds(name, *flags):
+    start = time.perf_counter()
+    subprocess.run(
+        [Path(sys.executable).with_name(f"scme-{name}"), *flags], capture_output=True, check=True
+    )
+    return time.perf_counter() - start
+
+
+def sweeps():
+    """Run it on an idle machine."""
+    grid = [
+        "--env=CartPole-v1,Acrobot-v1",
+        "--curiosity=none,icm,rnd",
+        "--agent=a2c",
+        "--steps=30000",
+    ]
+    grid += ["--seeds=3", "--gin_param=Evaluation.count=2"]
+    table("Wall clock, once", "Seconds")
+    for workers in (1, 2):
+        root = scratch()
+        row(
+            f"A sweep of 18 runs, `--workers={workers}`",
+            command_seconds("sweep", f"--root_dir={root}", f"--workers={workers}", *grid),
+        )
+
+    # The papers' table has 18 tasks, 6 methods and 10 seeds. Here all are copies of one run.
+    source, many = next(root.rglob("result.json")).parent, scratch()
+    for task, method, seed in itertools.product(range(18), range(6), range(10)):
+        folder = many / f"{task}-{method}-{seed}"
+        folder.mkdir()
+        for name in ("config.gin", "metrics.jsonl"):
+            shutil.copy(source / name, folder)
+        result = json.loads((source / "result.json").read_text())
+        result["evaluation"]["return"] += random.random()
+        result |= {
+            "env": f"task{task}",
+            "curiosity": f"method{method}" if method else "none",
+            "seed": seed,
+        }
+        (folder / "result.json").write_text(json.dumps(result))
+    row("The report on 1,080 runs, without t-SNE", command_seconds("report", f"--root_dir={many}"))
+
+
+SECTIONS = [
+    ten_times,
+    stock_pipeline,
+    agents_and_methods,
+    asynchronous_workers,
+    around_training,
+    sweeps,
+]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

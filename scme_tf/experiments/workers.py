@@ -1,6 +1,7 @@
 """Where a sweep's runs execute: in processes on this machine, or on a Dask cluster."""
 
 import concurrent.futures
+import gc
 import multiprocessing
 import os
 import queue
@@ -17,6 +18,8 @@ from scme_tf.training import config
 from scme_tf.training.run_folder import FolderBusy, RunFolder
 
 Outcome = tuple[Job, str | None]  # A job, and why it failed if it did.
+
+SETUPS_PER_PROCESS = 20  # XLA never frees what it has compiled, about 75 MB for each.
 
 _one_run_at_a_time = threading.Lock()  # gin's configuration belongs to the whole process.
 _warm: dict[str, Any] = {}  # This process's latest trainer, by its configuration less the seed.
@@ -39,6 +42,7 @@ def execute(job: Job, patience: float = 0.0) -> str | None:
 
 
 def _train(job: Job) -> None:
+    gc.collect()  # The last run's networks and environments, which refer to each other.
     run = config.configure(job.choices)
     from scme_tf.training.trainer import Trainer
 
@@ -104,8 +108,9 @@ def on_this_machine(jobs: Sequence[Job], workers: int) -> Generator[Outcome, Non
         while job:
             context = multiprocessing.get_context("spawn")
             with concurrent.futures.ProcessPoolExecutor(1, context, _start_worker) as process:
-                is_alive = True
-                while job and is_alive:
+                is_alive, setups = True, set()
+                while job and is_alive and len(setups | {job.setup}) <= SETUPS_PER_PROCESS:
+                    setups.add(job.setup)
                     future = process.submit(execute, job)
                     is_alive = future.exception() is None
                     outcomes.put((job, future.result() if is_alive else "Its worker process died."))

@@ -1,4 +1,4 @@
-"""From the runs under the given folders, prints how soon and how well each agent solves its task."""
+"""Prints how soon and how well each agent solves its task, from the runs under some folders."""
 
 import itertools
 import statistics

@@ -108,7 +108,7 @@ def on_this_machine(jobs: Sequence[Job], workers: int) -> Generator[Outcome, Non
         while job:
             context = multiprocessing.get_context("spawn")
             with concurrent.futures.ProcessPoolExecutor(1, context, _start_worker) as process:
-                is_alive, setups = True, set()
+                is_alive, setups = True, {job.setup}
                 while job and is_alive and len(setups | {job.setup}) <= SETUPS_PER_PROCESS:
                     setups.add(job.setup)
                     future = process.submit(execute, job)

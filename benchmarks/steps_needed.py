@@ -32,7 +32,8 @@ for (env, agent, method), members in itertools.groupby(runs, group):
     print(
         f"| {env.removeprefix('dialogue/')} | `{agent}` | {method}",
         f"{statistics.median(needed):.0f}k ({min(needed):.0f} to {max(needed):.0f})",
-        f"{final.value:.1f} ± {final.interval[1] - final.value:.1f}",
+        f"{final.value:.1f}"
+        + (f" ± {final.interval[1] - final.value:.1f}" if final.interval else ""),
         f"{sum(score >= threshold for score in finals)} of {len(seeds)} |",
         sep=" | ",
     )

@@ -24,9 +24,8 @@ def policy(observation):
 manager = DialogueManager("Cafes", policy, setting=3)
 print("System:", manager.reset())
 for heard in (
-    [("inform(area=old town)", 0.8), ("inform(area=campus)", 0.1)],
-    [("inform(food=maple tarts, pricerange=cheap)", 0.9)],
-    [("request(phone)", 0.9)],
+    [("inform(area=old town, food=maple tarts, pricerange=cheap)", 0.95), ("ack()", 0.03)],
+    [("request(name=the copper anchor, phone)", 0.95)],
     [("bye()", 1.0)],
 ):
     print("User:  ", heard)

@@ -17,12 +17,13 @@ tf.keras.utils.set_random_seed(0)
 env = TFPyEnvironment(scme_tf.GymnasiumEnvironment("CartPole-v1", seed=0))
 test_env = TFPyEnvironment(scme_tf.GymnasiumEnvironment("CartPole-v1", seed=1))
 
+scale = tf.keras.layers.Rescaling([1.0, 1.0, 10.0, 1.0])  # The pole's angle is small.
 agent = DqnAgent(
     env.time_step_spec(),
     env.action_spec(),
-    QNetwork(env.observation_spec(), env.action_spec(), fc_layer_params=[64, 64]),
-    tf.keras.optimizers.Adam(1e-3),
-    n_step_update=4,
+    QNetwork(env.observation_spec(), env.action_spec(), scale, fc_layer_params=[64, 64]),
+    tf.keras.optimizers.Adam(2e-3),
+    n_step_update=8,
     gamma=0.99,
     target_update_tau=0.05,
     td_errors_loss_fn=common.element_wise_squared_loss,
@@ -33,14 +34,14 @@ agent.initialize()
 
 replay = TFUniformReplayBuffer(agent.collect_data_spec, env.batch_size, max_length=10_000)
 collect = common.function(
-    DynamicStepDriver(env, agent.collect_policy, [replay.add_batch], num_steps=4).run
+    DynamicStepDriver(env, agent.collect_policy, [replay.add_batch], num_steps=8).run
 )
 batches = iter(replay.as_dataset(sample_batch_size=64, num_steps=agent.train_sequence_length))
 train = common.function(agent.train)
 
 for _ in range(100):
     collect()
-for _ in range(1500):
+for _ in range(1200):
     collect()
     experience, _ = next(batches)
     train(experience)

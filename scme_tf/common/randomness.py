@@ -1,11 +1,17 @@
 """Random draws whose state is a variable, so that they repeat under XLA and after a restore."""
 
+import contextlib
+import contextvars
 import math
 import random
 import zlib
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
+
+_source: contextvars.ContextVar[Any] = contextvars.ContextVar("source of random streams")
 
 
 def derive_seed(seed: int, purpose: str) -> int:
@@ -13,6 +19,20 @@ def derive_seed(seed: int, purpose: str) -> int:
     return int(
         np.random.SeedSequence([seed, zlib.crc32(purpose.encode())]).generate_state(1)[0] >> 1
     )
+
+
+@contextlib.contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Decides the initial weights and the random streams of what is built inside.
+
+    Streams get a generator of their own: other threads, such as Dask's, draw from Python's.
+    """
+    tf.keras.utils.set_random_seed(seed)
+    token = _source.set(random.Random(seed))
+    try:
+        yield
+    finally:
+        _source.reset(token)
 
 
 def _fold(bits: tf.Tensor, shift: int) -> tf.Tensor:
@@ -36,7 +56,9 @@ class RandomStream(tf.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self._position = tf.Variable(random.getrandbits(62), dtype=tf.int64, trainable=False)
+        self._position = tf.Variable(
+            _source.get(random).getrandbits(62), dtype=tf.int64, trainable=False
+        )
 
     def reseed(self, seed: int) -> None:
         self._position.assign(random.Random(seed).getrandbits(62))

@@ -41,7 +41,6 @@ class Loop(abc.ABC):
         self._counting = threading.Lock()
         self._xla = suits_xla(model.actor.features.has_images)
         self._scorer = None if model.run.environment_pays else model.curiosity
-        model.seed_construction("loop")
         random = RandomStream()
         self.states = {"loop": tf.train.Checkpoint(random=random)}
         act = compile_actor(model.actor, random)

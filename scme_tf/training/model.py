@@ -4,7 +4,7 @@ import gymnasium
 import tensorflow as tf
 
 from scme_tf.agents.curious_agent import CuriousAgent
-from scme_tf.common.randomness import derive_seed
+from scme_tf.common.randomness import derive_seed, seeded
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.tasks import make_task
 from scme_tf.training.run import Run
@@ -27,13 +27,15 @@ class Model:
         probe.close()
         self.progress = tf.Variable(0.0, trainable=False)
 
-        self.seed_construction("agent")
-        self.agent, self.actor = run.agent(self.time_step_spec, probe.action_spec(), self.progress)
+        with seeded(derive_seed(run.seed, "agent")):
+            learner = run.agent(self.time_step_spec, probe.action_spec(), self.progress)
+        self.agent, self.actor = learner
         self.state = tf.train.Checkpoint(agent=self.agent, actor=self.actor, progress=self.progress)
         self.curiosity = None
         if run.curiosity is not None:
-            self.seed_construction("curiosity")
-            self.curiosity = run.curiosity(probe.observation_spec(), probe.action_spec())
+            with seeded(derive_seed(run.seed, "curiosity")):
+                self.curiosity = run.curiosity(probe.observation_spec(), probe.action_spec())
+                self.curiosity.build()
             self.agent = CuriousAgent(
                 self.agent, self.curiosity, pay_bonus=not run.environment_pays
             )
@@ -49,7 +51,3 @@ class Model:
     def environment(self, tasks: list[gymnasium.Env], seed: int) -> GymnasiumEnvironment:
         """The tasks as a batch, with actions in the form that the agent takes."""
         return GymnasiumEnvironment(tasks, seed, self.run.loop.enumerates_choices)
-
-    def seed_construction(self, part: str) -> None:
-        """Decides the initial weights and random streams of what is built next."""
-        tf.keras.utils.set_random_seed(derive_seed(self.run.seed, part))

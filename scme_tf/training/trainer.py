@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import scme_tf
+from scme_tf.common.randomness import derive_seed, seeded
 from scme_tf.training import checkpoints, config, runtime
 from scme_tf.training.evaluation import Evaluation, Evaluator
 from scme_tf.training.export import write_saved_model
@@ -32,7 +33,8 @@ class Trainer:
         self.run = run
         with config.blame_configuration():
             self.model = Model(run)
-            self.loop = run.loop(self.model)
+            with seeded(derive_seed(run.seed, "loop")):
+                self.loop = run.loop(self.model)
             self.evaluate = Evaluator(self.model, Evaluation())
         self.config_text = config.operative_text()
         self._explicit = config.explicit_names()

@@ -1,3 +1,5 @@
+from random import getrandbits
+
 import numpy as np
 import pytest
 import scipy.stats
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 from scme_tf.common.compilation import DirectFunction, compiled
 from scme_tf.common.moments import RunningMoments
 from scme_tf.common.optimisation import Adam
-from scme_tf.common.randomness import RandomStream, split_mix
+from scme_tf.common.randomness import RandomStream, seeded, split_mix
 from scme_tf.common.tensors import mean_over_valid
 
 
@@ -33,6 +35,15 @@ def test_a_stream_repeats_after_reseeding_and_is_the_same_under_xla():
     draw = compiled(lambda: random.uniform([4]), xla=True)
     np.testing.assert_array_equal([draw(), draw()], [first, second])
     assert not set(first.numpy()) & set(second.numpy())
+
+
+def test_seeded_streams_ignore_other_users_of_pythons_generator():
+    with seeded(1):
+        undisturbed = RandomStream()
+    with seeded(1):
+        getrandbits(8)
+        disturbed = RandomStream()
+    np.testing.assert_array_equal(disturbed.uniform([3]), undisturbed.uniform([3]))
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)

@@ -112,7 +112,7 @@ def test_the_numbers_are_the_same_alone_on_one_worker_on_two_and_on_dask(
     flags = [
         f"--root_dir={tmp_path / 'dask'}",
         f"--scheduler={address}",
-        "--gin_param=Run.checkpoint_seconds = 0",
+        "--gin_param=Run.checkpoint_seconds = 0.2",
     ]
     process = command("sweep", *flags, *grid, wait=False)
     wait_until(lambda: (run := open_run(victim)) and len(run.read_metrics()) == 1)

@@ -17,15 +17,16 @@ tf.keras.utils.set_random_seed(0)
 env = TFPyEnvironment(scme_tf.GymnasiumEnvironment("CartPole-v1", seed=0))
 test_env = TFPyEnvironment(scme_tf.GymnasiumEnvironment("CartPole-v1", seed=1))
 
-scale = tf.keras.layers.Rescaling([1.0, 1.0, 10.0, 1.0])  # The pole's angle is small.
+scale = tf.keras.layers.Rescaling([10.0, 2.0, 10.0, 1.2])  # To a spread of about 1.
 agent = DqnAgent(
     env.time_step_spec(),
     env.action_spec(),
-    QNetwork(env.observation_spec(), env.action_spec(), scale, fc_layer_params=[64, 64]),
-    tf.keras.optimizers.Adam(2e-3),
-    n_step_update=8,
+    QNetwork(env.observation_spec(), env.action_spec(), scale, fc_layer_params=[128, 128]),
+    tf.keras.optimizers.Adam(1e-3),
+    epsilon_greedy=0.8,
+    n_step_update=3,
     gamma=0.99,
-    target_update_tau=0.05,
+    target_update_tau=0.02,
     td_errors_loss_fn=common.element_wise_squared_loss,
 )
 curiosity = scme_tf.SCME(env.observation_spec(), env.action_spec())  # +

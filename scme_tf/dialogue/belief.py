@@ -2,14 +2,15 @@
 
 from array import array
 
-from .layout import NONE
+from .acts import DONTCARE
+from .layout import NONE, RANKS, Layout
 
 
 class SlotBelief:
     """A sparse distribution over a slot's values, `dontcare` and "nothing said yet".
 
-    It keeps its own part of the state vector up to date. Values are keyed by their position in
-    that vector, and equal beliefs rank in that order.
+    It keeps its own part of the state vector up to date. Values are keyed by their codes, and
+    equal beliefs rank in that order.
 
     Attributes:
         masses: the beliefs that are above zero.
@@ -17,11 +18,12 @@ class SlotBelief:
         first, first_mass: the most believed value and its belief.
     """
 
-    def __init__(self, positions: dict[str, int], labels: list[str], state: array):
-        self._labels = labels
+    def __init__(self, layout: Layout, slot: str, state: array | dict[int, float]):
+        codes = layout.codes[slot]
+        self._labels = labels = layout.code_labels
         self._state = state
-        self._none_at = none_at = positions[NONE]
-        self._start = self._first_at = none_at + 2 - len(positions)
+        self._none_at = none_at = codes[NONE]
+        self._start = self._first_at = none_at + 2 - len(codes)
         self.masses: dict[int, float] = {}
         self.none = 1.0
         self.first = labels[self._start]
@@ -59,3 +61,22 @@ class SlotBelief:
     def best(self) -> str | None:
         """The first value, unless it is more likely that nothing has been said."""
         return self.first if self.first_mass >= self.none else None
+
+
+class RankedBelief(SlotBelief):
+    """The same belief. The state vector shows its strongest masses, but not their values."""
+
+    def __init__(self, layout: Layout, slot: str, state: array):
+        super().__init__(layout, slot, {})
+        self._shown = state
+        self._shown_at = tuple(layout.goals[slot].values())
+        self._dontcare = layout.codes[slot][DONTCARE]
+
+    def update(self, scores: list[tuple[int, float]], total: float) -> None:
+        super().update(scores, total)
+        masses = self.masses.copy()
+        dontcare = masses.pop(self._dontcare, 0.0)
+        ranked = sorted(masses.values(), reverse=True) + [0.0] * len(RANKS)
+        shown = (*ranked[: len(RANKS)], self.none, dontcare)
+        for at, mass in zip(self._shown_at, shown, strict=True):
+            self._shown[at] = mass

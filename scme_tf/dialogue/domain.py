@@ -1,11 +1,14 @@
 """Finds and loads domains. A loaded domain never changes, so all its users share one copy."""
 
+import math
 import os
 import warnings
+from collections.abc import Iterable
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from .acts import DONTCARE, NAME, NOT_AVAILABLE, USER_ACT_TYPES
+from .catalogue import read_catalogue, search_slots
 from .database import Database
 from .evidence import Reader
 from .goals import GoalSampler
@@ -17,10 +20,12 @@ from .ontology import DomainError, Ontology, read_ontology
 from .tables import Columns, read_table
 
 BUILT_IN_DOMAINS = ("Cafes", "Hotels", "Cameras")
+MAX_COMPARED_VALUES = 1000  # A catalogue's slot with more is misheard at random, which is faster.
 
 _BUILT_IN_FOLDER = Path(__file__).parent / "domains"
 _RULES_SUFFIX = "-rules.json"
 _TABLE_SUFFIXES = ("-dbase.db", "-dbase.csv", ".csv")
+_CATALOGUE_SUFFIXES = (".csv", ".tsv", ".db", "-dbase.db", "-dbase.csv")
 
 Folder = str | os.PathLike[str] | None
 
@@ -35,13 +40,16 @@ class Domain:
         self.layout = Layout(ontology)
         self.reader = Reader(self.layout)
         self.match_summaries = Memo(partial(summarise_matches, self.database))
+        # The benchmark never accepts a slot's only value, but catalogues have "yes or empty".
+        fewest, most = (2, MAX_COMPARED_VALUES) if ontology.is_catalogue else (1, math.inf)
         self.acceptance_thresholds = {
-            slot: 1 / (len(ontology.values[slot]) - 0.1) for slot in ontology.constraint_slots
+            slot: 1 / (max(len(ontology.values[slot]), fewest) - 0.1)
+            for slot in ontology.constraint_slots
         }
         self.act_words = Vocabulary("acts", USER_ACT_TYPES)
         self.slot_words = Vocabulary("slots", ontology.requestable)
         self.value_words = {
-            slot: Vocabulary(f"values/{slot}", (*values, DONTCARE))
+            slot: Vocabulary(f"values/{slot}", (*values, DONTCARE), most)
             for slot, values in ontology.values.items()
         }
 
@@ -50,13 +58,21 @@ class Domain:
         return GoalSampler(self.ontology, self.database)
 
 
-def load_domain(name: str, data_dir: Folder = None) -> Domain:
+def load_domain(
+    name: str, data_dir: Folder = None, search_by: Iterable[str] | None = None
+) -> Domain:
     """Loads a domain from `data_dir`, a PyDial checkout or a plain folder, or a built-in one.
+
+    With `search_by`, the columns that users search by, the domain is a catalogue: a table without
+    rules. `data_dir` is then that table, or a folder in which it is called `name`.
 
     Raises:
         DomainError: if there is no such domain, or its files cannot be used.
     """
     try:
+        if search_by is not None:
+            slots, path = search_slots(search_by), _find_catalogue(name, data_dir)
+            return _load_catalogue(name, path, slots, _version(path))
         rules = _find_rules(name, data_dir)
         tables = [rules.with_name(name + suffix) for suffix in _TABLE_SUFFIXES]
         table = next(filter(Path.is_file, tables), None)
@@ -68,10 +84,26 @@ def load_domain(name: str, data_dir: Folder = None) -> Domain:
         raise DomainError(f"{error.filename}: {error.strerror}") from None
 
 
+def _find_catalogue(name: str, data_dir: Folder) -> Path:
+    if data_dir is None:
+        raise DomainError("search_by needs a data_dir: the table, or the folder that holds it.")
+    root = Path(data_dir).expanduser()
+    if not root.exists():
+        raise DomainError(f"{root} does not exist.")
+    paths = [root, *(root / f"{name}{suffix}" for suffix in _CATALOGUE_SUFFIXES)]
+    if table := next(filter(Path.is_file, paths), None):
+        return table
+    raise DomainError(f"{root} has no {name}.csv, .tsv or .db. Give the table itself as data_dir.")
+
+
 def _find_rules(name: str, data_dir: Folder) -> Path:
     folders = [_BUILT_IN_FOLDER]
     if data_dir is not None:
         root = Path(data_dir).expanduser()
+        if root.is_file():
+            raise DomainError(
+                f"{root} is a file. A table needs search_by, its columns to search by."
+            )
         if not root.is_dir():
             raise DomainError(f"The data folder {root} does not exist, or is not a folder.")
         folders += filter(Path.is_dir, [root / "ontology" / "ontologies", root])
@@ -85,7 +117,7 @@ def _find_rules(name: str, data_dir: Folder) -> Path:
         where = "a data_dir that holds" if data_dir is None else f"{data_dir} to hold"
         raise DomainError(
             f"Unknown domain {name!r}; available: {', '.join(sorted(available))}. "
-            f"It needs {where} {name}{_RULES_SUFFIX} and a table."
+            f"It needs {where} {name}{_RULES_SUFFIX} and a table, or a table and search_by."
         )
     return Path(*available[name])
 
@@ -93,6 +125,11 @@ def _find_rules(name: str, data_dir: Folder) -> Path:
 def _version(path: Path) -> tuple[int, ...]:
     status = path.stat()
     return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size
+
+
+@lru_cache(maxsize=4)
+def _load_catalogue(name: str, table: Path, slots: tuple[str, ...], version: object) -> Domain:
+    return Domain(name, *read_catalogue(table, name, slots))
 
 
 @lru_cache(maxsize=16)

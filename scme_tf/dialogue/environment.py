@@ -1,5 +1,6 @@
 """The Gymnasium environment: one episode is one dialogue with a simulated user."""
 
+from collections.abc import Iterable
 from random import Random
 from typing import Any
 
@@ -35,6 +36,7 @@ class DialogueEnv(gymnasium.Env):
         domain: a built-in domain, or one in `data_dir`.
         data_dir: a PyDial checkout, or a folder of rules files and tables.
         mask_bye: keeps `bye` masked in settings 2 and 4, as PyDial did in 2018.
+        search_by: the columns that users search by. `data_dir` is then a table, or its folder.
     """
 
     def __init__(
@@ -43,10 +45,11 @@ class DialogueEnv(gymnasium.Env):
         domain: str = "Hotels",
         data_dir: Folder = None,
         mask_bye: bool = False,
+        search_by: Iterable[str] | None = None,
     ):
         self._setting = get_setting(setting)
         self._mask_bye = mask_bye
-        self.domain = load_domain(domain, data_dir)
+        self.domain = load_domain(domain, data_dir, search_by)
         self.action_names = list(self.domain.layout.action_names)
         self.state_names = list(self.domain.layout.state_names)
         self.action_space = spaces.Discrete(len(self.action_names))

@@ -10,8 +10,8 @@ _STATING = frozenset({"inform", "hello", "affirm", "negate", "reqalts", "request
 _METHOD = {method: at for at, method in enumerate(METHODS)}
 _DISCOURSE_ACT = {act: at for at, act in enumerate((*DISCOURSE_ACTS, "bye"))}
 
-# The values stated, as at most one (slot, position in the state vector) per slot; the slots asked
-# about; and the indices of the method and the discourse act.
+# The values stated, as at most one (slot, code) per slot; the slots asked about; and the indices
+# of the method and the discourse act.
 Evidence = tuple[tuple[tuple[str, int], ...], tuple[str, ...], int, int]
 
 
@@ -24,7 +24,7 @@ class Reader:
     """
 
     def __init__(self, layout: Layout):
-        self._goals = layout.goals
+        self._codes = layout.codes
         self.alone = Memo(self._read_alone, limit=50_000)
         self.in_reply = Memo(self._read_in_reply, limit=50_000)
 
@@ -41,7 +41,7 @@ class Reader:
         return self._read(kind, items)
 
     def _read(self, kind: str, items: Iterable[Item], affirmed: Iterable[Item] = ()) -> Evidence:
-        goals = self._goals
+        codes = self._codes
         valued: list[Item] = []
         asked = []
         for item in items:
@@ -49,7 +49,7 @@ class Reader:
             if value is None:
                 if kind == "request":
                     asked.append(slot)
-            elif (slot in goals or slot == NO_SLOT) and item not in valued:
+            elif (slot in codes or slot == NO_SLOT) and item not in valued:
                 valued.append(item)
                 if kind == "confirm" and slot != NO_SLOT:
                     asked.append(slot)
@@ -57,12 +57,12 @@ class Reader:
         method = _METHOD[_method(kind, stated, asked)]
         for slot, value in affirmed:
             stated.setdefault(slot, value)
-        positions = []
+        coded = []
         for slot, value in stated.items():
-            if slot and value in goals[slot]:
-                positions.append((slot, goals[slot][value]))
+            if slot and value in codes[slot]:
+                coded.append((slot, codes[slot][value]))
         discourse_act = _DISCOURSE_ACT.get(kind, _DISCOURSE_ACT["none"])
-        return tuple(positions), tuple(asked), method, discourse_act
+        return tuple(coded), tuple(asked), method, discourse_act
 
 
 def _denied(items: Iterable[Item]) -> dict[str, str]:

@@ -4,7 +4,6 @@ import math
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, combinations
 from random import Random
 
@@ -16,6 +15,7 @@ from .memo import Memo
 from .ontology import Ontology
 
 CONSTRAINTS_PER_GOAL = 3
+FEWEST_CATALOGUE_GOALS = 10
 _BUCKETS = 262_139  # A prime.
 
 Slots = tuple[str, ...]
@@ -68,56 +68,64 @@ class GoalSampler:
 
     The benchmark picks three slots, and a value or `dontcare` for each, until they do. Counting
     the acceptable goals first gives the same distribution without a loop that might never end.
-    If the table has no such goal, any goal that matches a row is acceptable.
+    If the table has no such goal, or a catalogue so few that they would be learnt by heart, any
+    goal that matches a row is acceptable.
     """
 
     def __init__(self, ontology: Ontology, database: Database):
         self._ontology = ontology
-        self._columns = database.columns
         self._row_count = len(database.names)
-        self._codes = {slot: self._encode(slot) for slot in ontology.constraint_slots}
+        self._codes = {
+            slot: self._encode(slot, database.columns[slot]) for slot in ontology.constraint_slots
+        }
         self._request_pool = [
             slot for slot in ontology.requestable if slot not in ontology.constraint_slots
         ]
-        self._examples = Memo(self._example_rows, limit=1000)
+        self._acceptable = Memo(self._acceptable_keys, limit=1000)
         self._matches = (2, 3)
-        self.shapes = self._weigh_shapes()
-        if not self.shapes:
+        self.shapes, count = self._weigh_shapes()
+        if count < (FEWEST_CATALOGUE_GOALS if ontology.is_catalogue else 1):
             self._matches = (1, self._row_count)
-            self.shapes = self._weigh_shapes()
+            self.shapes, _ = self._weigh_shapes()
         self._shape_list = list(self.shapes)
         self._cumulative = list(accumulate(self.shapes.values()))
 
     def sample(self, rng: Random) -> Goal:
         at = bisect(self._cumulative, rng.random() * self._cumulative[-1])
         slots, valued = self._shape_list[at]
-        rows = self._examples[valued]
-        row = rows.item(int(rng.random() * len(rows)))
-        constraints = {
-            slot: self._columns[slot][row] if slot in valued else DONTCARE
-            for slot in _draw(slots, len(slots), rng)
-        }
+        keys = self._acceptable[valued]
+        key = keys.item(int(rng.random() * len(keys)))
+        constraints = dict.fromkeys(_draw(slots, len(slots), rng), DONTCARE)
+        for slot in reversed(valued):
+            values = self._ontology.values[slot]
+            key, code = divmod(key, len(values))
+            constraints[slot] = values[code]
         # The pool holds `name`, so a draw can add nothing.
         requests = _draw(self._request_pool, int(rng.random() * 3), rng)
         return Goal(constraints, dict.fromkeys([NAME, *requests]))
 
-    def _weigh_shapes(self) -> dict[tuple[Slots, Slots], float]:
-        """For a goal's slots and those that are not `dontcare`: the chance of acceptable values."""
+    def _weigh_shapes(self) -> tuple[dict[tuple[Slots, Slots], float], int]:
+        """For a goal's slots and those that are not `dontcare`: the chance of acceptable values.
+
+        Also returns the number of acceptable goals, leaving their `dontcare`s aside.
+        """
         values, all_slots = self._ontology.values, self._ontology.constraint_slots
-        count = cache(lambda valued: len(self._acceptable_keys(self._keys(valued))))
+        counts: Memo[Slots, int] = Memo(
+            lambda valued: len(self._acceptable_keys(valued)), limit=100_000
+        )
         shapes = {}
         for slots in combinations(all_slots, min(CONSTRAINTS_PER_GOAL, len(all_slots))):
             draws = math.prod(len(values[slot]) + 1 for slot in slots)
             for size in range(len(slots) + 1):
                 for valued in combinations(slots, size):
-                    if count(valued):
-                        shapes[slots, valued] = count(valued) / draws
-        return shapes
+                    if counts[valued]:
+                        shapes[slots, valued] = counts[valued] / draws
+        return shapes, sum(counts.values())
 
-    def _encode(self, slot: str) -> np.ndarray:
+    def _encode(self, slot: str, cells: list[str]) -> np.ndarray:
         """Each row's position in the slot's values, or -1 for a cell that no user can ask for."""
         positions = {value: at for at, value in enumerate(self._ontology.values[slot])}
-        return np.array([positions.get(cell, -1) for cell in self._columns[slot]], np.int32)
+        return np.array([positions.get(cell, -1) for cell in cells], np.int32)
 
     def _keys(self, slots: Slots) -> np.ndarray:
         """One number per row, equal for rows that agree on `slots`; negative if unaskable."""
@@ -131,9 +139,10 @@ class GoalSampler:
             unaskable |= self._codes[slot]
         return keys | (unaskable >> 31)
 
-    def _acceptable_keys(self, keys: np.ndarray) -> np.ndarray:
+    def _acceptable_keys(self, slots: Slots) -> np.ndarray:
         """The keys, in order, that the right number of rows have."""
         fewest, most = self._matches
+        keys = self._keys(slots)
         keys = keys[keys >= 0]
         # Sorting is what takes the time on a large table, so count in buckets as far as possible.
         if keys.max(initial=0) < _BUCKETS:
@@ -143,12 +152,6 @@ class GoalSampler:
         candidates = keys[np.bincount(buckets)[buckets] >= fewest]
         distinct, counts = np.unique(candidates, return_counts=True)
         return distinct[(counts >= fewest) & (counts <= most)]
-
-    def _example_rows(self, slots: Slots) -> np.ndarray:
-        """One row for each acceptable combination of values on `slots`."""
-        keys = self._keys(slots)
-        rows = np.flatnonzero(np.isin(keys, self._acceptable_keys(keys)))
-        return rows[np.unique(keys[rows], return_index=True)[1]]
 
 
 def _draw(slots: Sequence[str], count: int, rng: Random) -> list[str]:

@@ -2,10 +2,12 @@
 
 from array import array
 
-from .acts import DONTCARE
+from .acts import DONTCARE, NAME
 from .ontology import Ontology
 
 NONE = "**NONE**"
+RANKS = ("**1ST**", "**2ND**", "**3RD**")
+DETAILS = "**DETAILS**"
 METHODS = ("none", "byconstraints", "byname", "finished", "byalternatives", "restart")
 DISCOURSE_ACTS = ("ack", "hello", "none", "repeat", "silence", "thankyou")
 MATCH_GROUPS = 5
@@ -19,9 +21,16 @@ GLOBAL_ACTIONS = (
 class Layout:
     """Where everything is in a domain's state vector, and how its actions are numbered.
 
+    A catalogue's layout follows from its constraint slots alone, so that a policy fits the table
+    however large it is and however it is edited. Each slot has `RANKS`, its strongest beliefs, in
+    place of its values, and all detail slots share the request entry `DETAILS`.
+
     Attributes:
         labels: the last part of each state name; within the goal block, the value.
         goals: for each informable slot, the position of each value, `NONE` and `dontcare`.
+        requested: the position of the belief that each slot has been asked about.
+        codes: the number by which the tracker knows each value: its position, if it has one.
+        code_labels: the value of each code.
         actions: each action's kind and its slot, which is empty for a global action.
         slot_actions: the first of each constraint slot's three actions.
         labels_offset: the byte at which the methods, and then the discourse acts, start.
@@ -29,16 +38,25 @@ class Layout:
     """
 
     def __init__(self, ontology: Ontology):
+        is_ranked = ontology.is_catalogue
         self.state_names: list[str] = []
         self.labels: list[str] = []
         self.goals = {
-            slot: self._add(f"goal/{slot}/", (*values, NONE, DONTCARE))
+            slot: self._add(f"goal/{slot}/", (*(RANKS if is_ranked else values), NONE, DONTCARE))
             for slot, values in ontology.values.items()
         }
+        self.codes, self.code_labels = self.goals, self.labels
+        if is_ranked:
+            self.code_labels = []
+            self.codes = {
+                slot: _extend(self.code_labels, (*values, NONE, DONTCARE))
+                for slot, values in ontology.values.items()
+            }
         self.labels_offset = len(self.labels) * array("f").itemsize
         self._add("method/", METHODS)
         self._add("discourseAct/", DISCOURSE_ACTS)
-        self.requested = self._add("requested/", ontology.requestable)
+        asked = (*ontology.constraint_slots, NAME, DETAILS) if is_ranked else ontology.requestable
+        self.requested = self._add("requested/", asked)
         history = self._add("", ("lastActionInformNone", "offerHappened"))
         self.informed_none, self.offer_happened = history.values()
         self.match_flags = slice(len(self.state_names), None)
@@ -54,7 +72,12 @@ class Layout:
         self.action_names = [f"{kind}_{slot}" if slot else kind for kind, slot in self.actions]
 
     def _add(self, prefix: str, labels: tuple[str, ...]) -> dict[str, int]:
-        positions = {label: at for at, label in enumerate(labels, len(self.labels))}
-        self.labels += labels
         self.state_names += [prefix + label for label in labels]
-        return positions
+        return _extend(self.labels, labels)
+
+
+def _extend(labels: list[str], more: tuple[str, ...]) -> dict[str, int]:
+    """Adds `more` to `labels`, and returns where each one went."""
+    positions = {label: at for at, label in enumerate(more, len(labels))}
+    labels += more
+    return positions

@@ -21,6 +21,7 @@ class DialogueManager:
         setting: the setting that the policy was trained in. It decides whether masks are on.
         mask_bye: as in training.
         seed: fixes the system's random choices, such as which five slots an offer names.
+        search_by: the columns that users search by. `data_dir` is then a table, or its folder.
     """
 
     def __init__(
@@ -31,6 +32,7 @@ class DialogueManager:
         setting: int = 3,
         mask_bye: bool = False,
         seed: int | None = None,
+        search_by: Iterable[str] | None = None,
     ):
         if not callable(policy):
             raise ValueError(f"The policy must map an observation to an action; got {policy!r}.")
@@ -38,7 +40,7 @@ class DialogueManager:
         self._mask_bye = mask_bye
         self._policy = policy
         self._rng = Random(None if seed is None else int(seed))
-        self.domain = load_domain(domain, data_dir)
+        self.domain = load_domain(domain, data_dir, search_by)
         self.action_names = list(self.domain.layout.action_names)
         self.reset()
 

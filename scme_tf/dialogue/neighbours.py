@@ -1,5 +1,6 @@
 """Which words are misheard as which: each word's nearest others by edit distance."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
@@ -19,12 +20,15 @@ Neighbours = tuple[list[str], list[float]]  # Words, and the thresholds that cho
 class Vocabulary:
     """A word list, and the distances in it. They depend on no seed, so environments share them.
 
+    In a list of more than `limit` words, none has neighbours.
+
     Attributes:
         nearest: for a word, the neighbours that it is sure to have; the words that tie for the
             remaining places; and the thresholds that choose among all the places.
     """
 
-    def __init__(self, label: str, words: Sequence[str]):
+    def __init__(self, label: str, words: Sequence[str], limit: float = math.inf):
+        self._is_compared = len(words) <= limit
         self.label = label
         self.words = words
         self.nearest = Memo(self._find_nearest)
@@ -53,7 +57,7 @@ class Vocabulary:
         return (costs + steps)[lengths, np.arange(len(lengths))]
 
     def _find_nearest(self, word: str) -> tuple[list[str], list[str], list[float]]:
-        if word not in self.words:
+        if not self._is_compared or word not in self.words:
             return [], [], []
         distances = self.distances(word).clip(min=1)
         distances[self.words.index(word)] = COMPARED_CHARACTERS + 1

@@ -23,9 +23,11 @@ class Ontology:
         requestable: every slot that a user can ask about.
         detail_slots: those that are requestable but not informable, such as a phone number.
         type_item: what the user is looking for, as in `type=restaurant`.
+        is_catalogue: whether the rules were made from a table, and so change when it does.
     """
 
-    def __init__(self, rules: Any):
+    def __init__(self, rules: Any, is_catalogue: bool = False):
+        self.is_catalogue = is_catalogue
         if not isinstance(rules, dict):
             raise DomainError("the rules must be a JSON object")
         for key in ("type", "informable", "system_requestable", "requestable"):

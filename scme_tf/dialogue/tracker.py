@@ -5,9 +5,9 @@ from operator import itemgetter
 from struct import Struct
 
 from .acts import NAME, NO_VENUE, Act, Hypotheses, Item
-from .belief import SlotBelief
+from .belief import RankedBelief, SlotBelief
 from .domain import Domain
-from .layout import MATCH_GROUPS
+from .layout import DETAILS, MATCH_GROUPS
 
 _item_of = itemgetter(1)
 _write_labels = Struct("12f").pack_into  # The six methods, then the six discourse acts.
@@ -31,10 +31,8 @@ class Tracker:
         self.domain = domain
         self._layout = layout = domain.layout
         self.state = state = layout.blank_state[:]
-        self.beliefs = {
-            slot: SlotBelief(positions, layout.labels, state)
-            for slot, positions in layout.goals.items()
-        }
+        belief = RankedBelief if domain.ontology.is_catalogue else SlotBelief
+        self.beliefs = {slot: belief(layout, slot, state) for slot in layout.goals}
         self.requested: dict[str, float] = {}
         self.mode = "byconstraints"
         self.is_polite = False
@@ -95,7 +93,13 @@ class Tracker:
             self.offered = 0
 
     def _set_requested(self, slot: str, mass: float) -> None:
-        self.requested[slot] = self.state[self._layout.requested[slot]] = min(mass, 1.0)
+        requested, positions = self.requested, self._layout.requested
+        requested[slot] = min(mass, 1.0)
+        if slot in positions:
+            self.state[positions[slot]] = requested[slot]
+        else:
+            details = requested.keys() - positions.keys()
+            self.state[positions[DETAILS]] = max(requested[detail] for detail in details)
 
     def _update_goals(
         self, scores: dict[str, list[tuple[int, float]]], totals: dict[str, float]

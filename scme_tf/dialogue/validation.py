@@ -66,7 +66,7 @@ def as_user_act(domain: Domain, given: Any) -> Act:
 def as_system_act(domain: Domain, given: Any) -> Act:
     """Checks that the act has one of the forms that the user can react to."""
     act, ontology = _as_act(given), domain.ontology
-    constraints, values = ontology.constraint_slots, domain.layout.goals
+    constraints, values = ontology.constraint_slots, domain.layout.codes
     match act:
         case ("hello" | "reqmore" | "bye", ()):
             is_valid = True

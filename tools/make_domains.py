@@ -1,6 +1,6 @@
-"""Writes the built-in dialogue domains. Every entry is invented.
+"""Writes the built-in dialogue domains and the sample catalogue. Every entry is invented.
 
-Each has about the size and skew of one benchmark domain. As there, the rules list values that no
+Each domain has about the size and skew of a benchmark's. As there, the rules list values that no
 row has, which users can still ask for and be misheard as. Run: python tools/make_domains.py
 """
 
@@ -12,6 +12,7 @@ from pathlib import Path
 from random import Random
 
 FOLDER = Path(__file__).parents[1] / "scme_tf" / "dialogue" / "domains"
+SAMPLE = Path(__file__).parents[1] / "examples" / "products.csv"
 MISSING = "not available"
 PRICE_RANGES = ["moderate", "cheap", "expensive"]
 
@@ -153,6 +154,29 @@ def cameras(rng: Random) -> tuple[Values, list[Row]]:
     return values, rows
 
 
+def products(rng: Random) -> list[Row]:
+    colours = words("Black, Navy, Olive, Red, Écru") + ["Blue, striped"]
+    kinds = words("Jacket, Parka, Fleece, Gilet, Anorak")
+    return [
+        {
+            "Name": name.title(),
+            "Brand": skewed(rng, words("Fellgate, Norrvik, Tarn & Tor, Vélan"), 0.5),
+            "Colour": skewed(rng, colours, 0.7),
+            "Size": skewed(rng, words("M, L, S, XL"), 0.5),
+            "Price": f"{rng.randrange(39, 240, 10)}.90",
+            "Material": rng.choice([*words("Wool, Nylon, Cotton, Down"), ""]),
+        }
+        for name in phrases(rng, 60, PLACES, kinds)
+    ]
+
+
+def write_table(path: Path, rows: list[Row]) -> None:
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 def write(name: str, values: Values, rows: list[Row], also_informable: Sequence[str] = ()) -> None:
     extra = {slot: {row[slot] for row in rows} for slot in ("name", *also_informable)}
     rules = {
@@ -162,13 +186,11 @@ def write(name: str, values: Values, rows: list[Row], also_informable: Sequence[
         "informable": {slot: sorted(known) for slot, known in (values | extra).items()},
     }
     (FOLDER / f"{name}-rules.json").write_text(json.dumps(rules, indent=1) + "\n")
-    with open(FOLDER / f"{name}.csv", "w", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+    write_table(FOLDER / f"{name}.csv", rows)
 
 
 if __name__ == "__main__":
     write("Cafes", *cafes(Random(0)))
     write("Hotels", *hotels(Random(0)), also_informable=["price"])
     write("Cameras", *cameras(Random(0)))
+    write_table(SAMPLE, products(Random(0)))

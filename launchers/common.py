@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import csv
 import dataclasses
 import logging as python_logging
 import os
@@ -43,7 +44,17 @@ class Parser(argparse_flags.ArgumentParser):
 
     def add_data_dir(self) -> None:
         self.add_argument(
-            "--data_dir", metavar="DIR", help="a PyDial checkout, or a folder of dialogue domains"
+            "--data_dir",
+            metavar="PATH",
+            help="a PyDial checkout, a folder of dialogue domains, or a table to search",
+        )
+
+    def add_search_by(self) -> None:
+        self.add_argument(
+            "--search_by",
+            type=_columns,
+            metavar="A,B",
+            help="the columns that users search by, to make a domain of the table at --data_dir",
         )
 
     def add_budget(self) -> None:
@@ -64,6 +75,16 @@ def _path(text: str) -> str:
     if not text:
         raise argparse.ArgumentTypeError("must not be empty")
     return text
+
+
+def _columns(text: str) -> tuple[str, ...]:
+    """Reads one line of CSV, so that a name in double quotes can hold a comma."""
+    from scme_tf.dialogue.catalogue import search_slots
+
+    try:
+        return search_slots(next(csv.reader([text], skipinitialspace=True)))
+    except (ValueError, csv.Error) as error:
+        raise argparse.ArgumentTypeError(str(error).removeprefix("search_by ")) from None
 
 
 def count(minimum: int) -> Callable[[str], int]:

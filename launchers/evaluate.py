@@ -23,6 +23,7 @@ def run() -> None:
     parser.add_argument("--episodes", type=count(1), metavar="N", help="default: as in training")
     parser.add_argument("--seed", type=count(0), metavar="N", help="default: the run's own")
     parser.add_data_dir()
+    parser.add_search_by()
     parser.add_show()
     parser.add_argument("--video", metavar="FILE", help="also write one episode as .mp4 or .gif")
     launch(parser, main)

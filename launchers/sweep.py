@@ -55,6 +55,7 @@ def run() -> None:
     )
     parser.add_budget()
     parser.add_data_dir()
+    parser.add_search_by()
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--workers", type=count(1), metavar="N", help="default: one for each core")
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")

@@ -34,6 +34,7 @@ def run() -> None:
     parser.add_argument("--seed", type=count(0), metavar="N", help="default 0")
     parser.add_budget()
     parser.add_data_dir()
+    parser.add_search_by()
     parser.add_show()
     launch(parser, main)
 

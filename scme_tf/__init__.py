@@ -21,6 +21,7 @@ _HOMES = {
     "Transitions": "curiosity.transitions",
     "CuriousAgent": "agents.curious_agent",
     "ActorCriticAgent": "agents.actor_critic",
+    "SlotQNetwork": "agents.slot_dqn",
     "CuriosityWrapper": "environments.curiosity_wrapper",
     "GymnasiumEnvironment": "environments.gymnasium_adapter",
     "UsageError": "common.errors",

@@ -45,9 +45,11 @@ class EpsilonGreedy(Actor):
 
     is_stochastic = False
 
-    def __init__(self, q_function: QFunction, epsilon: Callable[[], tf.Tensor]) -> None:
+    def __init__(
+        self, q_function: tf.Module, features: Features, epsilon: Callable[[], tf.Tensor]
+    ) -> None:
         super().__init__()
-        self.features = q_function.features
+        self.features = features
         self._q_function = q_function
         self._epsilon = epsilon
 
@@ -61,7 +63,7 @@ class EpsilonGreedy(Actor):
         return tf.argmax(keep_legal(scores, observation), 1), state
 
 
-@gin.configurable(denylist=["time_step_spec", "action_spec", "progress"])
+@gin.configurable(denylist=["time_step_spec", "action_spec", "progress", "make_q_function"])
 def dqn(
     time_step_spec: TimeStep,
     action_spec: Nest,
@@ -79,6 +81,7 @@ def dqn(
     epsilon: float = 1.0,
     final_epsilon: float = 0.02,
     exploration_share: float = 0.2,
+    make_q_function: Callable[[], tf.Module] | None = None,
 ) -> Learner:
     """Builds a DQN whose target network follows softly.
 
@@ -98,6 +101,7 @@ def dqn(
         reward_scale: Factor of reward and bonus alike.
         epsilon: At the start; it falls linearly to `final_epsilon`.
         exploration_share: The share of the budget over which it falls.
+        make_q_function: Makes a module to use in place of `QFunction`.
     """
     time_step_spec, action_spec = tensor_spec.from_spec((time_step_spec, action_spec))
     require(
@@ -112,8 +116,13 @@ def dqn(
     require_flags(double=double, huber=huber)
 
     observation_spec, actions = time_step_spec.observation, int(action_spec.maximum) + 1
-    q_function = QFunction(observation_spec, actions, hidden, encoder)
-    target_function = QFunction(observation_spec, actions, hidden, fresh_copy(encoder))
+    if make_q_function:
+        q_function, target_function = make_q_function(), make_q_function()
+        features = Features(observation_spec)
+    else:
+        q_function = QFunction(observation_spec, actions, hidden, encoder)
+        target_function = QFunction(observation_spec, actions, hidden, fresh_copy(encoder))
+        features = q_function.features
     online, target = (FunctionNetwork(f, observation_spec) for f in (q_function, target_function))
     key = mask_key(observation_spec)
     current_epsilon = linear(epsilon, final_epsilon, progress, exploration_share)
@@ -133,4 +142,4 @@ def dqn(
         train_step_counter=tf.Variable(0, dtype=tf.int64, trainable=False),
     )
     agent.initialize()
-    return Learner(agent, EpsilonGreedy(q_function, current_epsilon))
+    return Learner(agent, EpsilonGreedy(q_function, features, current_epsilon))

@@ -7,6 +7,8 @@ import numpy as np
 from gymnasium import spaces
 from minigrid.core.constants import COLOR_TO_IDX, OBJECT_TO_IDX, STATE_TO_IDX
 
+from scme_tf.environments.minigrid_view import use_quick_view
+
 
 class CategoricalGrid(gymnasium.Wrapper):
     """Each cell's object, colour and state, and the agent's direction. Drops the mission text.
@@ -16,6 +18,7 @@ class CategoricalGrid(gymnasium.Wrapper):
 
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(env)
+        use_quick_view(env.unwrapped)
         original: Any = env.observation_space
         codes = [len(OBJECT_TO_IDX), len(COLOR_TO_IDX), len(STATE_TO_IDX)]
         cells = spaces.MultiDiscrete(np.broadcast_to(codes, original["image"].shape), np.uint8)

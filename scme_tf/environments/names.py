@@ -1,5 +1,6 @@
 """What an environment's name says about it. Imports nothing heavy."""
 
+NOISY_TV = "noisy-tv/"
 FAMILIES = {
     "dialogue/": "dialogue",
     "Dialogue-v": "dialogue",
@@ -12,5 +13,5 @@ FAMILIES = {
 
 def family_of(name: str) -> str:
     """The family whose gin file configures this environment."""
-    bare = name.rpartition(":")[2]
+    bare = name.removeprefix(NOISY_TV).rpartition(":")[2]
     return next((FAMILIES[prefix] for prefix in FAMILIES if bare.startswith(prefix)), "gymnasium")

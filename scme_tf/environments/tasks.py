@@ -10,25 +10,32 @@ import gymnasium
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.extras import import_extra
 from scme_tf.dialogue import DialogueEnv
+from scme_tf.environments.goal_ending import GOAL_TASKS, GoalEnding
 from scme_tf.environments.mario import MarioEnv
-from scme_tf.environments.names import family_of
+from scme_tf.environments.names import NOISY_TV, family_of
+from scme_tf.environments.noisy_tv import NoisyTV
 
 
-@gin.configurable(denylist=["name", "data_dir"])
+@gin.configurable(denylist=["name", "data_dir", "search_by"])
 def make_task(
     name: str,
     data_dir: str | None = None,
     options: dict[str, Any] | None = None,
     wrappers: Sequence[Callable[[gymnasium.Env], gymnasium.Env]] = (),
+    search_by: Sequence[str] | None = None,
 ) -> gymnasium.Env:
     """Builds `dialogue/envN-Domain`, `mario/dense`, `mario/sparse`, or any `[module:]GymnasiumId`.
 
     Args:
-        name: The task.
+        name: The task. With `noisy-tv/` in front, it has a `NoisyTV`.
         data_dir: Where dialogue domains are looked for, besides the built-in ones.
         options: Keyword arguments of the environment, such as `{"mask_bye": True}`.
         wrappers: Applied in order.
+        search_by: Makes a dialogue domain of the table at `data_dir`, searched by these columns.
     """
+    if search_by is not None:
+        require("dialogue/" in name, f"--search_by is for dialogue/envN-Domain, not for {name!r}.")
+        options = {**(options or {}), "search_by": search_by}
     try:
         env = _make(name, data_dir, options or {})
         for wrapper in wrappers:
@@ -49,6 +56,8 @@ def make_task(
 
 
 def _make(name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium.Env:
+    if name.startswith(NOISY_TV):
+        return NoisyTV(_make(name.removeprefix(NOISY_TV), data_dir, options))
     if name.startswith("dialogue/"):
         parts = re.fullmatch(r"dialogue/env(\d+)-(.+)", name)
         require(parts, f"{name!r} is not of the form dialogue/env3-Cafes: a setting and a domain.")
@@ -59,4 +68,5 @@ def _make(name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium
     if family_of(name) == "minigrid":
         categorical = import_extra("scme_tf.environments.minigrid", "minigrid").CategoricalGrid
         return categorical(gymnasium.make(name, disable_env_checker=True, **options))
-    return gymnasium.make(name, disable_env_checker=True, **options)
+    env = gymnasium.make(name, disable_env_checker=True, **options)
+    return GoalEnding(env) if name in GOAL_TASKS else env

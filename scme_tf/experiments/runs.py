@@ -17,6 +17,7 @@ STATES = ("finished", "unfinished", "missing", "failed", "damaged", "duplicate")
 
 # What may differ between the seeds of one experiment. The budget is compared on its own.
 _NOT_SETTINGS = {"Run.seed", "Run.data_dir", *FREE_TO_CHANGE}
+_OPTIONAL = ("Run.search_by", "Evaluation.stop_at_success")
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError)
 
 
@@ -166,6 +167,8 @@ def _describe(bindings: dict[str, str]) -> dict[str, Any]:
 
     reference = bindings.get("Run.curiosity", "None")
     label = reference.lstrip("@").rpartition("/")[2].rpartition(".")[2].lower()
+    # A folder from before a setting existed belongs with those that leave it unset.
+    ignored = _NOT_SETTINGS | {name for name in _OPTIONAL if bindings.get(name) == "None"}
     budgets = [(unit, value(unit)) for unit in ("episodes", "steps") if value(unit) is not None]
     return {
         "env": value("env"),
@@ -173,7 +176,7 @@ def _describe(bindings: dict[str, str]) -> dict[str, Any]:
         "curiosity": value("curiosity_name") or {"scmemi": "scme-mi"}.get(label, label),
         "seed": value("seed"),
         "budget": budgets[0] if budgets else tuple(value("default_budget")),
-        "settings": {name: text for name, text in bindings.items() if name not in _NOT_SETTINGS},
+        "settings": {name: text for name, text in bindings.items() if name not in ignored},
     }
 
 

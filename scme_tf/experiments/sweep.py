@@ -64,6 +64,7 @@ class Record:
 def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
     """The jobs of the `Sweep` that `axes` and then the user's gin describe. Loads no TensorFlow."""
     gin.clear_config()
+    axes["envs"] = axes.get("envs") or [common.default_env]
     given = [f"Sweep.{name} = {value!r}" for name, value in axes.items() if value]
     config.parse(*given, *common.overrides(), skip_unknown=True)
     return Sweep().jobs(Path(root_dir).expanduser().resolve(), common)

@@ -43,7 +43,7 @@ def execute(job: Job, patience: float = 0.0) -> str | None:
 
 def _train(job: Job) -> None:
     gc.collect()  # The last run's networks and environments, which refer to each other.
-    run = config.configure(job.choices)
+    run = config.configure_for(RunFolder(job.folder), job.choices)
     from scme_tf.training.trainer import Trainer
 
     trainer = Trainer(run)

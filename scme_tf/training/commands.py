@@ -28,29 +28,47 @@ def _check_show(show: int, run: Run) -> None:
     require(not show or family_of(run.env) == "dialogue", "--show is for dialogue tasks.")
 
 
+def _with_saved_table(folder: RunFolder, choices: Choices) -> Choices:
+    """A run on a table of the user's continues without the flags that describe the table."""
+    if not folder.config.exists() or folder.read_config().get("Run.search_by", "None") == "None":
+        return choices
+    saved = config.load(folder.config_text())
+    omitted = [name for name in ("env", "data_dir", "search_by") if getattr(choices, name) is None]
+    return dataclasses.replace(choices, **{name: getattr(saved, name) for name in omitted})
+
+
 def train(root_dir: Path | str, choices: Choices, show: int = 0) -> dict[str, Any]:
     """Starts or continues a run; returns the content of its `result.json`."""
-    run = config.configure(choices)
+    folder = RunFolder(root_dir)
+    run = config.configure_for(folder, _with_saved_table(folder, choices))
     _check_show(show, run)
     from scme_tf.training.trainer import Trainer
 
     trainer = Trainer(run)
     trainer.warn_of_unused(choices.gin_params)
-    return trainer.train(RunFolder(root_dir))
+    return trainer.train(folder)
 
 
-def load_model(root_dir: Path | str, choices: Choices) -> "Model":
-    """The model at a run's latest checkpoint, with any of `choices` that were made applied."""
+def load_model(root_dir: Path | str, choices: Choices, with_curiosity: bool = False) -> "Model":
+    """The model at a run's latest checkpoint, with any of `choices` that were made applied.
+
+    Acting needs no curiosity model, which may fit fewer tasks than the policy does.
+    """
     folder = RunFolder(root_dir)
-    folder.read_config()
+    text = folder.config_text()
     saved = folder.checkpoint_folders()
     require(saved, f"{folder.path} has no checkpoint yet.")
-    run = config.load(folder.config, *choices.overrides())
+    columns = config.load(text).search_by
+    run = config.load(text, *choices.overrides())
+    require(
+        run.search_by == columns,
+        f"A policy trained with search_by={columns} does not fit search_by={run.search_by}.",
+    )
     from scme_tf.training import checkpoints
     from scme_tf.training.model import Model
 
     with config.blame_configuration():
-        model = Model(run)
+        model = Model(run if with_curiosity else dataclasses.replace(run, curiosity=None))
     try:
         checkpoints.restore(saved[-1], {"model": model.state})
     except UsageError:
@@ -95,7 +113,8 @@ def record_video(root_dir: Path | str | None, choices: Choices, output: Path | s
     if root_dir is None:
         raise UsageError("--video needs --root_dir.")
     paid_by_step = [*choices.gin_params, "Run.environment_pays = True"]
-    model = load_model(root_dir, dataclasses.replace(choices, gin_params=paid_by_step))
+    choices = dataclasses.replace(choices, gin_params=paid_by_step)
+    model = load_model(root_dir, choices, with_curiosity=True)
     from scme_tf.training.evaluation import Evaluation
     from scme_tf.training.video import write_video
 

@@ -17,7 +17,7 @@ from scme_tf.common.errors import UsageError, require
 from scme_tf.environments.names import family_of
 from scme_tf.training import runtime
 from scme_tf.training.run import Run
-from scme_tf.training.run_folder import read_bindings
+from scme_tf.training.run_folder import FORMAT_VERSION, RunFolder, read_bindings
 
 DEFAULT_ENV, DEFAULT_AGENT, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "dqn", "scme-mi"
 _ONE_LINE = 100_000  # A line length at which gin wraps no value.
@@ -27,7 +27,7 @@ GIN_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 gin.add_config_file_search_path(str(GIN_DIR))
 
 _CONFIGURABLE_MODULES = (
-    *(f"agents.{name}" for name in ("actor_critic", "dqn", "ppo")),
+    *(f"agents.{name}" for name in ("actor_critic", "dqn", "pixel_encoder", "ppo", "slot_dqn")),
     *(f"curiosity.{path.stem}" for path in sorted(_PACKAGE.glob("curiosity/[a-z]*.py"))),
     *(f"training.{name}" for name in ("evaluation", "off_policy", "on_policy")),
     "environments.tasks",
@@ -68,6 +68,13 @@ class Choices:
     data_dir: str | None = None
     gin_files: Sequence[str] = ()
     gin_params: Sequence[str] = ()
+    search_by: Sequence[str] | None = None
+
+    @property
+    def default_env(self) -> str:
+        """A table lends its name to the task."""
+        is_table = self.data_dir and self.search_by
+        return f"dialogue/env3-{Path(str(self.data_dir)).stem}" if is_table else DEFAULT_ENV
 
     def defaults(self) -> list[Path | str]:
         """The agent's file, its environment family's, the pair's, then the method's."""
@@ -75,12 +82,13 @@ class Choices:
         method = find_file(self.curiosity or DEFAULT_CURIOSITY, "curiosity")
         family = family_of(self.env or DEFAULT_ENV)
         optional = [GIN_DIR / f"environments/{n}.gin" for n in (family, f"{family}-{agent.stem}")]
-        return [f"Run.env = {DEFAULT_ENV!r}", agent, *filter(Path.exists, optional), method]
+        return [f"Run.env = {self.default_env!r}", agent, *filter(Path.exists, optional), method]
 
     def overrides(self) -> list[Path | str]:
         """The other flags as bindings, then the user's own gin."""
         values = {name: getattr(self, name) for name in ("env", "seed", "episodes", "steps")}
         values["data_dir"] = self.data_dir and str(Path(self.data_dir).expanduser().resolve())
+        values["search_by"] = self.search_by
         flags = [f"Run.{name} = {value!r}" for name, value in values.items() if value is not None]
         return [*flags, *map(find_file, self.gin_files), *self.gin_params]
 
@@ -98,7 +106,8 @@ def parse(*sources: Path | str, skip_unknown: bool = False) -> None:
                     r"\n\s*In (?:bindings|file)", getattr(error, "msg", None) or str(error)
                 )[0]
                 hint = " Text needs quotes." if isinstance(error, SyntaxError) else ""
-                raise UsageError(f"Bad gin in {source}: {cause.rstrip('.')}.{hint}") from None
+                where = "config.gin" if str(source).startswith("# scme_tf run") else source
+                raise UsageError(f"Bad gin in {where}: {cause.rstrip('.')}.{hint}") from None
     finally:
         logging.disable(logging.NOTSET)
 
@@ -121,7 +130,7 @@ def configure(choices: Choices) -> Run:
     flags = dataclasses.replace(choices, gin_files=(), gin_params=())
     asked = load(*flags.defaults(), *flags.overrides())
     run = load(*choices.defaults(), *choices.overrides())
-    for name in ("env", "agent", "curiosity", "seed", "episodes", "steps", "data_dir"):
+    for name in ("env", "agent", "curiosity", "seed", "episodes", "steps", "data_dir", "search_by"):
         fields = [name, "agent_name"] if name == "agent" else [name]
         require(
             getattr(choices, name) is None
@@ -131,6 +140,19 @@ def configure(choices: Choices) -> Run:
     if family_of(run.env) != family_of(asked.env):  # The user's own gin chose the task.
         return configure(dataclasses.replace(choices, env=run.env))
     return run
+
+
+def configure_for(folder: RunFolder, choices: Choices) -> Run:
+    """As `configure`, but a run that an earlier release began keeps that release's defaults."""
+    if folder.config.exists() and folder.format_version() < FORMAT_VERSION:
+        asked = configure(choices)
+        no_budget = ("Run.episodes = None", "Run.steps = None")
+        run = load(folder.config_text(), *no_budget, *choices.overrides())
+        named = ["agent_name"] * bool(choices.agent)
+        named += ["curiosity", "curiosity_name"] * bool(choices.curiosity)
+        if all(getattr(run, name) == getattr(asked, name) for name in named):
+            return run
+    return configure(choices)
 
 
 @contextlib.contextmanager

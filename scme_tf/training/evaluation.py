@@ -7,7 +7,7 @@ import gin
 import gymnasium
 
 from scme_tf.agents.actor import Actor
-from scme_tf.common.errors import require_counts, require_flags
+from scme_tf.common.errors import require_between, require_counts, require_flags
 from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.player import Player
@@ -31,6 +31,7 @@ class Evaluation:
         sample: Let a stochastic policy sample its actions instead of acting greedily.
         environments: The most that are played side by side.
         max_episode_steps: Cuts off tasks without a time limit, where a policy may never finish.
+        stop_at_success: Ends the run at the first evaluation with at least this `success`.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Evaluation:
         sample: bool = False,
         environments: int = 50,
         max_episode_steps: int = 10_000,
+        stop_at_success: float | None = None,
     ) -> None:
         require_counts(
             count=count,
@@ -48,8 +50,15 @@ class Evaluation:
             max_episode_steps=max_episode_steps,
         )
         require_flags(sample=sample)
+        if stop_at_success is not None:
+            require_between(0, 1, stop_at_success=stop_at_success)
+        self._stop_at_success = stop_at_success
         self.count, self.episodes, self.sample = count, episodes, sample
         self._environments, self._max_episode_steps = environments, max_episode_steps
+
+    def is_solved(self, scores: dict[str, float]) -> bool:
+        threshold = self._stop_at_success
+        return threshold is not None and scores.get("success", -1.0) >= threshold
 
     def acting(self, actor: Actor, random: RandomStream) -> Act:
         return compile_actor(actor, random if self.sample and actor.is_stochastic else None)

@@ -120,6 +120,8 @@ def write_saved_model(model: Model, path: Path, bindings: dict[str, str]) -> Non
     }
     settings = {name: value for name, value in bindings.items() if name.startswith("make_task.")}
     task = {"env": model.run.env, "settings": settings, "action_names": model.action_names}
+    if model.run.search_by:
+        task["search_by"] = model.run.search_by
     with writing(path) as partial:
         tf.saved_model.save(module, str(partial), signatures)
         tensor_spec.to_pbtxt_file(str(partial / policy_saver.POLICY_SPECS_PBTXT), specs)

@@ -23,7 +23,7 @@ def evaluate_fixed_policy(
     """`random` picks uniformly among the legal actions; `handcrafted` ignores that pick."""
 
     def task() -> gymnasium.Env:
-        env = make_task(run.env, run.data_dir)
+        env = make_task(run.env, run.data_dir, search_by=run.search_by)
         if name == "random":
             return env
         require(

@@ -1,5 +1,7 @@
 """Everything of a run that learns."""
 
+import inspect
+
 import gymnasium
 import tensorflow as tf
 
@@ -23,12 +25,14 @@ class Model:
         self.run = run
         probe = self.environment([self.task()], run.seed)
         self.action_map, self.time_step_spec = probe.action_map, probe.time_step_spec()
-        self.action_names = getattr(probe.players[0].env.unwrapped, "action_names", None)
+        task = probe.players[0].env
+        self.action_names = getattr(task.unwrapped, "action_names", None)
         probe.close()
         self.progress = tf.Variable(0.0, trainable=False)
 
+        extra = {"task": task} if "task" in inspect.signature(run.agent).parameters else {}
         with seeded(derive_seed(run.seed, "agent")):
-            learner = run.agent(self.time_step_spec, probe.action_spec(), self.progress)
+            learner = run.agent(self.time_step_spec, probe.action_spec(), self.progress, **extra)
         self.agent, self.actor = learner
         self.state = tf.train.Checkpoint(agent=self.agent, actor=self.actor, progress=self.progress)
         self.curiosity = None
@@ -46,7 +50,7 @@ class Model:
         return self.run.curiosity_name or (self.curiosity.label if self.curiosity else "none")
 
     def task(self) -> gymnasium.Env:
-        return make_task(self.run.env, self.run.data_dir)
+        return make_task(self.run.env, self.run.data_dir, search_by=self.run.search_by)
 
     def environment(self, tasks: list[gymnasium.Env], seed: int) -> GymnasiumEnvironment:
         """The tasks as a batch, with actions in the form that the agent takes."""

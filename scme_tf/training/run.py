@@ -1,7 +1,7 @@
 """What a run consists of. gin fills this in."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gin
@@ -17,6 +17,7 @@ class Run:
     Attributes:
         env: The task's name.
         agent: Builds a `Learner` from a time step spec, an action spec and the run's progress.
+            If it has a parameter `task`, it also gets the Gymnasium environment.
         loop: `OffPolicyLoop` or `OnPolicyLoop`.
         curiosity: A `Curiosity` class, or None for no bonus.
         environment_pays: Let `CuriosityWrapper` pay the bonus while the agent trains the model.
@@ -24,7 +25,8 @@ class Run:
         episodes: The budget, unless `steps` is. Training stops at the first update past it.
         steps: The budget in steps of the task.
         default_budget: `("episodes", n)` or `("steps", n)`, for when neither is given.
-        data_dir: A folder with dialogue domains.
+        data_dir: A folder with dialogue domains or, with `search_by`, a table.
+        search_by: The columns that users search by, for a dialogue domain without rules.
         agent_name: The agent's name in results.
         curiosity_name: The method's name in results, if not its own `label`.
         threads: CPU threads for one operation. Results depend on it in their last digits.
@@ -41,6 +43,7 @@ class Run:
     steps: int | None = None
     default_budget: tuple[str, int] = ("steps", 200_000)
     data_dir: str | None = None
+    search_by: Sequence[str] | None = None
     agent_name: str = "custom"
     curiosity_name: str | None = None
     threads: int = 1

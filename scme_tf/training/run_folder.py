@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from scme_tf.common.errors import UsageError, require
+from scme_tf.training.migrations import upgrade
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "# scme_tf run folder, format "
 
 # These may change between sittings: they say when to stop and save, not what to compute.
@@ -100,8 +101,8 @@ class RunFolder:
         self.tensorboard = self.path / "tensorboard"
         self.learning_curve = self.path / "learning_curve.png"
 
-    def read_config(self) -> dict[str, str]:
-        """The bindings of `config.gin`, once its format version has been checked."""
+    def format_version(self) -> int:
+        """That of the release which began the run."""
         require(self.config.is_file(), f"{self.path} holds no run: it has no config.gin.")
         with reading(self.config) as text:
             version = re.match(rf"{_HEADER}(\d+)", text)
@@ -112,10 +113,20 @@ class RunFolder:
             f"{self.path} has format {version[1]}, and this scme_tf reads up to {FORMAT_VERSION}. "
             "Upgrade scme_tf.",
         )
-        return read_bindings(text)
+        return int(version[1])
+
+    def config_text(self) -> str:
+        """`config.gin`, as this release must read it."""
+        version = self.format_version()
+        with reading(self.config) as text:
+            return upgrade(text, version)
+
+    def read_config(self) -> dict[str, str]:
+        return read_bindings(self.config_text())
 
     def write_config(self, text: str) -> None:
-        write_text(self.config, f"{_HEADER}{FORMAT_VERSION}\n\n{text}")
+        version = self.format_version() if self.config.exists() else FORMAT_VERSION
+        write_text(self.config, f"{_HEADER}{version}\n\n{text}")
 
     def check_same_run(self, text: str, explicit: Collection[str]) -> None:
         """Refuses a configuration other than the folder's own.
@@ -163,9 +174,10 @@ class RunFolder:
             return result
 
     def finished_result(self, budget: tuple[str, int]) -> dict[str, Any] | None:
-        """The result, if the run has finished and has used at least this budget."""
+        """The result, if the run has stopped as solved or has used at least this budget."""
         result = self.read_result()
-        return result if result and result["used"][budget[0]] >= budget[1] else None
+        is_done = result and (result.get("solved") or result["used"][budget[0]] >= budget[1])
+        return result if is_done else None
 
     def write_result(self, result: dict[str, Any]) -> None:
         write_text(

@@ -90,7 +90,7 @@ class Trainer:
             folder.write_metrics(self._metrics)
             with Monitor(folder.tensorboard, self.loop, self.run.budget, show_bar) as monitor:
                 self._use_budget(folder, monitor, signals)
-            is_done = self._progress() >= 1
+            is_done = self._is_done()
             self._save(folder, keep_replay or not is_done)
             if not is_done:
                 raise runtime.Stopped(signals[0])
@@ -100,13 +100,19 @@ class Trainer:
         unit, amount = self.run.budget
         return min(self.loop.used[unit] / amount, 1.0)
 
+    def _is_solved(self) -> bool:
+        return bool(self._metrics) and self.evaluate.evaluation.is_solved(self._metrics[-1])
+
+    def _is_done(self) -> bool:
+        return self._progress() >= 1 or self._is_solved()
+
     def _evaluations_due(self) -> int:
         unit, amount = self.run.budget
         return min(self.loop.used[unit], amount) * self.evaluate.evaluation.count // amount
 
     def _use_budget(self, folder: RunFolder, monitor: Monitor, signals: list[int]) -> None:
         saved_at = time.monotonic()
-        while self._progress() < 1 and not signals:
+        while not (self._is_done() or signals):
             if time.monotonic() - saved_at >= self.run.checkpoint_seconds:
                 self._save(folder)
                 saved_at = time.monotonic()
@@ -169,6 +175,8 @@ class Trainer:
                 k: last[k] for k in last if k not in ("steps", "train_episodes", "seconds")
             },
         }
+        if self._is_solved():
+            result["solved"] = True
         if model.curiosity:
             write_latents(model.curiosity, self.loop.collectors[0], folder.latents)
         folder.write_result(result)

@@ -22,7 +22,7 @@ def test_the_main_job_learns_and_writes_a_whole_run_folder(command, tmp_path):
 
     result = json.loads((tmp_path / "result.json").read_text())
     assert (result["format_version"], result["curiosity"], result["evaluation"]) == (
-        1,
+        2,
         "scme-mi",
         evaluation,
     )

@@ -160,6 +160,6 @@ def test_a_damaged_or_newer_folder_is_named(train):
     with pytest.raises(UsageError, match="model is damaged"):
         quick(train, steps=4000)
     assert folder.result.exists()
-    folder.config.write_text(folder.config.read_text().replace("format 1", "format 2"))
-    with pytest.raises(UsageError, match="format 2.*Upgrade"):
+    folder.config.write_text(folder.config.read_text().replace("format 2", "format 3"))
+    with pytest.raises(UsageError, match="format 3.*Upgrade"):
         commands.load_model(folder.path, Choices())

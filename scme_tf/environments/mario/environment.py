@@ -16,6 +16,7 @@ from scme_tf.environments.mario.stages import stage_named
 
 FRAME_SKIP = 4
 STACKED_FRAMES = 4
+GREYS = {"luma": None, "contrast": (0.4, 0.0, 0.6, 0.0)}  # Pillow's weights of R, G, B and 1.
 
 
 class MarioEnv(gymnasium.Env):
@@ -30,6 +31,8 @@ class MarioEnv(gymnasium.Env):
         emulator: `nes-py`, or the faster `retro`. Their colours differ.
         frame_size: The side of a frame in pixels. The papers' policy saw 84.
         render_mode: `rgb_array` makes `render` return the screen, in colour and at full size.
+        grey: `contrast` mixes red and blue alone. In `luma`, the usual brightness, Mario and his
+            enemies are nearly as bright as the sky.
     """
 
     metadata = {
@@ -46,11 +49,13 @@ class MarioEnv(gymnasium.Env):
         emulator: str = "nes-py",
         frame_size: int = 42,
         render_mode: str | None = None,
+        grey: str = "contrast",
     ) -> None:
         for name, value, choices in (
             ("reward", reward, tuple(REWARDS)),
             ("emulator", emulator, tuple(EMULATORS)),
             ("render_mode", render_mode, (None, "rgb_array")),
+            ("grey", grey, tuple(GREYS)),
         ):
             require(value in choices, f"{name} must be one of {choices}, not {value!r}.")
         require_counts(8, frame_size=frame_size)
@@ -60,6 +65,7 @@ class MarioEnv(gymnasium.Env):
         self.observation_space = gymnasium.spaces.Box(0, 255, shape, np.uint8)
 
         self._reward, self._stage, self._size = REWARDS[reward], stage_named(stage), shape[:2]
+        self._grey = GREYS[grey]
         self._emulator = EMULATORS[emulator]()
         start_stage(self._emulator, self._stage)
         self._emulator.save()
@@ -90,7 +96,7 @@ class MarioEnv(gymnasium.Env):
         return self._emulator.screen().copy() if self.render_mode else None
 
     def _frame(self) -> np.ndarray:
-        grey = Image.fromarray(self._emulator.screen()).convert("L")
+        grey = Image.fromarray(self._emulator.screen()).convert("L", self._grey)
         return np.asarray(grey.resize(self._size, Image.Resampling.BOX))
 
     def _info(self) -> dict[str, Any]:

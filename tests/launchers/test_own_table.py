@@ -1,0 +1,46 @@
+"""From a table to a policy, with the table described only once."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from scme_tf import UsageError
+from scme_tf.experiments import sweep
+from scme_tf.launchers.common import Parser, choices_from
+from scme_tf.training import commands
+from scme_tf.training.config import Choices
+
+SAMPLE = Path(__file__).parents[2] / "examples" / "products.csv"
+
+
+def parse(*flags):
+    parser = Parser("")
+    parser.add_data_dir()
+    parser.add_search_by()
+    return parser.parse_args(flags)
+
+
+def test_a_sweep_is_named_after_the_table_and_keeps_its_columns(tmp_path):
+    flags = parse(f"--data_dir={SAMPLE}", '--search_by=Size, "Colour, main"')
+    jobs = sweep.plan(tmp_path, choices_from(flags))
+    described = {(job.choices.env, job.choices.search_by) for job in jobs}
+    assert described == {("dialogue/env3-products", ("colour, main", "size"))}
+
+
+def test_a_run_remembers_its_table_and_outlives_edits_to_it(tmp_path):
+    table, run = Path(shutil.copy(SAMPLE, tmp_path)), tmp_path / "run"
+    small = ["Evaluation.count = 1", "Evaluation.episodes = 5"]
+    flags = parse(f"--data_dir={table}", "--search_by=colour,size,brand")
+    commands.train(run, choices_from(flags, curiosity="none", episodes=1, gin_params=small))
+    result = commands.train(run, Choices(curiosity="none", episodes=60, gin_params=small))
+    assert result["env"] == "dialogue/env3-products" and result["used"]["episodes"] >= 60
+    served = json.loads((run / "policy" / "environment.json").read_text())
+    assert served["search_by"] == ["brand", "colour", "size"]
+
+    table.write_text("sku,size,brand,colour\nq7,xxs,acme,amber\n")
+    transcripts = commands.evaluate(run, Choices(), show=5)[1]
+    assert "amber" in "".join(transcripts)
+    with pytest.raises(UsageError, match="does not fit search_by"):
+        commands.evaluate(run, Choices(search_by=("brand", "size", "sku")))

@@ -8,7 +8,7 @@ EXTRAS = {
 }
 EXTRAS["test"] = [*EXTRAS["minigrid"], *EXTRAS["mario"], *EXTRAS["dask"]]
 EXTRAS["test"] += ["pytest", "pytest-xdist", "hypothesis"]
-EXTRAS["dev"] = [*EXTRAS["test"], "ruff", "mypy"]
+EXTRAS["dev"] = [*EXTRAS["test"], "ruff", "mypy", "import-linter"]
 
 setup(
     name="scme_tf",

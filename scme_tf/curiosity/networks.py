@@ -119,7 +119,10 @@ class Encoder(tf.Module):
 
 
 class Decoder(tf.Module):
-    """`[N, D]` to logits or means shaped like the parts, or a `custom` Keras network for that."""
+    """`[N, D]` to logits or means shaped like the parts, or a `custom` Keras network for that.
+
+    Without `deconvolve`, an image comes from one dense layer, which is much quicker on a CPU.
+    """
 
     def __init__(
         self,
@@ -127,18 +130,23 @@ class Decoder(tf.Module):
         hidden: Sequence[int],
         activation: str = "relu",
         custom: Layer | None = None,
+        deconvolve: bool = True,
     ) -> None:
         super().__init__()
         self._shapes = [tuple(shape) for shape in shapes]
         self.custom = _checked(custom)
         if custom is None:
             self.dense = MLP(hidden, activation)
-            self.heads = [_deconvolutions(s) if len(s) == 3 else layers.Dense(s[0]) for s in shapes]
+            self.heads = [
+                _deconvolutions(s) if len(s) == 3 and deconvolve else layers.Dense(math.prod(s))
+                for s in shapes
+            ]
 
     def __call__(self, *inputs: tf.Tensor) -> list[tf.Tensor]:
         if self.custom is None:
             hidden = self.dense(*inputs)
-            return [head(hidden) for head in self.heads]
+            pairs = zip(self.heads, self._shapes, strict=True)
+            return [tf.reshape(head(hidden), [-1, *shape]) for head, shape in pairs]
         parts = tf.nest.flatten(self.custom(tf.concat(inputs, 1)))
         shapes, wanted = [tuple(p.shape[1:]) for p in parts], [tuple(s) for s in self._shapes]
         require(shapes == wanted, f"A custom decoder must return shapes {wanted}, not {shapes}.")

@@ -7,7 +7,7 @@ import gin
 import tensorflow as tf
 from tensorflow_probability import distributions as tfd
 
-from scme_tf.common.errors import require_counts, require_non_negative
+from scme_tf.common.errors import require_counts, require_flags, require_non_negative
 from scme_tf.common.tensors import Nest, size, squared_distance
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.networks import MLP, Decoder, Encoder, Layer
@@ -50,6 +50,7 @@ class SCME(Curiosity):
         information_weight: Factor of -I.
         encoder: A Keras network in place of the state encoder's hidden layers.
         decoder: A Keras network in place of the state decoder.
+        deconvolve: Decode images with transposed convolutions, instead of a dense layer.
     """
 
     def __init__(
@@ -66,16 +67,18 @@ class SCME(Curiosity):
         information_weight: float = 1.0,
         encoder: Layer | None = None,
         decoder: Layer | None = None,
+        deconvolve: bool = True,
         **common: Any,
     ) -> None:
         super().__init__(observation_spec, action_spec, **common)
         require_counts(latent_size=latent_size, action_latent_size=action_latent_size)
+        require_flags(deconvolve=deconvolve)
         require_non_negative(
             prediction_weight=prediction_weight, information_weight=information_weight
         )
         states, actions = self.observations.shapes, self.actions.shapes
         self.state_encoder = Encoder(states, hidden, "tanh", 2 * latent_size, encoder)
-        self.state_decoder = Decoder(states, hidden[::-1], "tanh", decoder)
+        self.state_decoder = Decoder(states, hidden[::-1], "tanh", decoder, deconvolve)
         self.action_encoder = Encoder(actions, (16, 12), "tanh", 2 * action_latent_size)
         self.action_decoder = Decoder(actions, (16,), "tanh")
         self.predictor = MLP(predictor_hidden, "relu", 2 * latent_size)

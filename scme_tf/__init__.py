@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "SCME": "curiosity.scme",
     "SCMEMI": "curiosity.scme",
+    "SCMEPlus": "curiosity.scme_plus",
     "ICM": "curiosity.icm",
     "VIME": "curiosity.vime",
     "RND": "curiosity.rnd",

@@ -10,6 +10,15 @@ from scme_tf.common.tensors import Nest
 RANKED = 3  # Of a slot's beliefs, the highest are kept, without their values' names.
 
 
+def highest(beliefs: tf.Tensor) -> tf.Tensor:
+    """`[..., V]` to `[..., RANKED]`, falling. Under XLA, `top_k` sorts and takes far longer."""
+    beliefs -= 2e-7 * tf.range(beliefs.shape[-1], dtype=tf.float32)  # Parts equal beliefs.
+    found = [tf.reduce_max(beliefs, -1, keepdims=True)]
+    while len(found) < RANKED:
+        found.append(tf.reduce_max(tf.where(beliefs < found[-1], beliefs, 0.0), -1, keepdims=True))
+    return tf.nn.relu(tf.concat(found, -1))
+
+
 class SlotView(NamedTuple):
     """`[B, S, D]` figures of each slot that users search by, and `[B, G]` of the dialogue."""
 
@@ -50,7 +59,7 @@ class SlotFeatures:
         state = tf.pad(tf.cast(observation["state"], tf.float32), [[0, 0], [0, 1]])
         mask = tf.cast(observation["mask"], tf.float32)
         count = len(self._own)
-        ranked = tf.math.top_k(tf.gather(state, self._beliefs, axis=1), RANKED).values
+        ranked = highest(tf.gather(state, self._beliefs, axis=1))
         slots = [
             ranked,
             tf.cast(ranked[..., :1] > [0.5, 0.8], tf.float32),

@@ -5,6 +5,7 @@ import dataclasses
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -173,7 +174,7 @@ def _describe(bindings: dict[str, str]) -> dict[str, Any]:
     return {
         "env": value("env"),
         "agent": value("agent_name"),
-        "curiosity": value("curiosity_name") or {"scmemi": "scme-mi"}.get(label, label),
+        "curiosity": value("curiosity_name") or re.sub(r"^scme(?=mi$|plus$)", "scme-", label),
         "seed": value("seed"),
         "budget": budgets[0] if budgets else tuple(value("default_budget")),
         "settings": {name: text for name, text in bindings.items() if name not in ignored},

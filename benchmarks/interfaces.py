@@ -29,11 +29,12 @@ import tensorflow_peers
 
 import scme_tf
 from scme_tf.dialogue import DialogueEnv
-from scme_tf.training import config, export
+from scme_tf.training import export
 from scme_tf.training.run_folder import RunFolder
 
-METHODS = ["none", "scme", "scme-mi", "icm", "vime", "rnd", "e3b"]
-CLASSES = {name: getattr(scme_tf, name.upper().replace("-", "")) for name in METHODS[1:]}
+METHODS = ["none", "scme", "scme-mi", "icm", "vime", "rnd", "e3b", "scme-plus"]
+PUBLIC = {name.lower(): name for name in scme_tf.__all__}
+CLASSES = {name: getattr(scme_tf, PUBLIC[name.replace("-", "")]) for name in METHODS[1:]}
 SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -106,11 +107,29 @@ def steps_per_second(trainer, steps=4000, clock=time.process_time):
 
 def agents_and_methods():
     table("Steps a second on Acrobot", *METHODS)
-    for agent in config.shipped("agents"):
+    for agent in ("dqn", "a2c", "a3c", "ppo"):
         row(
             f"`{agent}`",
             *(steps_per_second(ours.trainer_for("Acrobot-v1", agent, m), 2000) for m in METHODS),
         )
+
+
+def mario():
+    def costs(method, agent, emulator):
+        """Milliseconds a step of playing, and of learning."""
+        options = f"make_task.options = {{'emulator': '{emulator}'}}"
+        loop = ours.trainer_for("mario/sparse", agent, method, options).loop
+        collector, played = loop.collectors[0], []
+        playing = milliseconds(lambda: played.append(loop._collect(collector)))
+        learning = milliseconds(lambda: loop._learn(loop._call, collector, played[-1], {}))
+        return np.divide([playing, learning], played[-1].action[:, 1:].size)
+
+    table("Mario, milliseconds a step", "Playing", "Learning", "Whole training, steps a second")
+    setups = [(m, "a2c", "retro") for m in METHODS]
+    setups += [(m, "ppo", "retro") for m in ("none", "scme-mi")] + [("none", "ppo", "nes-py")]
+    for setup in setups:
+        both = costs(*setup)
+        row("`{1}`, {0}, {2}".format(*setup), *both, 1000 / both.sum())
 
 
 def asynchronous_workers():
@@ -262,6 +281,7 @@ SECTIONS = [
     ten_times,
     stock_pipeline,
     agents_and_methods,
+    mario,
     asynchronous_workers,
     around_training,
     sweeps,

@@ -29,7 +29,7 @@ class SlotQFunction(tf.Module):
         width: Units in each of the others.
     """
 
-    def __init__(self, layout: Any, slot_width: int = 48, width: int = 128) -> None:
+    def __init__(self, layout: Any, slot_width: int = 32, width: int = 64) -> None:
         super().__init__()
         require_counts(slot_width=slot_width, width=width)
         self.observation_spec = {

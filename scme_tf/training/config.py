@@ -16,10 +16,12 @@ import gin
 from scme_tf.common.errors import UsageError, require
 from scme_tf.environments.names import family_of
 from scme_tf.training import runtime
+from scme_tf.training.migrations import upgrade
 from scme_tf.training.run import Run
 from scme_tf.training.run_folder import FORMAT_VERSION, RunFolder, read_bindings
 
 DEFAULT_ENV, DEFAULT_AGENT, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "dqn", "scme-mi"
+_FAMILY_AGENTS = {"mario": "ppo"}
 _ONE_LINE = 100_000  # A line length at which gin wraps no value.
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -78,9 +80,9 @@ class Choices:
 
     def defaults(self) -> list[Path | str]:
         """The agent's file, its environment family's, the pair's, then the method's."""
-        agent = find_file(self.agent or DEFAULT_AGENT, "agents")
-        method = find_file(self.curiosity or DEFAULT_CURIOSITY, "curiosity")
         family = family_of(self.env or DEFAULT_ENV)
+        agent = find_file(self.agent or _FAMILY_AGENTS.get(family, DEFAULT_AGENT), "agents")
+        method = find_file(self.curiosity or DEFAULT_CURIOSITY, "curiosity")
         optional = [GIN_DIR / f"environments/{n}.gin" for n in (family, f"{family}-{agent.stem}")]
         return [f"Run.env = {self.default_env!r}", agent, *filter(Path.exists, optional), method]
 
@@ -147,7 +149,8 @@ def configure_for(folder: RunFolder, choices: Choices) -> Run:
     if folder.config.exists() and folder.format_version() < FORMAT_VERSION:
         asked = configure(choices)
         no_budget = ("Run.episodes = None", "Run.steps = None")
-        run = load(folder.config_text(), *no_budget, *choices.overrides())
+        load(folder.config_text(), *no_budget, *choices.overrides())
+        run = load(upgrade(gin.config_str(_ONE_LINE), folder.format_version()))
         named = ["agent_name"] * bool(choices.agent)
         named += ["curiosity", "curiosity_name"] * bool(choices.curiosity)
         if all(getattr(run, name) == getattr(asked, name) for name in named):

@@ -21,7 +21,7 @@ from tf_agents.train.ppo_learner import PPOLearner
 from tf_agents.trajectories import trajectory
 from tf_agents.utils import common
 
-from scme_tf import E3B, RND, SCME, CuriousAgent, GymnasiumEnvironment, UsageError
+from scme_tf import E3B, RND, SCME, CuriousAgent, GymnasiumEnvironment, SCMEPlus, UsageError
 
 
 def stock_agent(kind, env, **options):
@@ -166,7 +166,7 @@ def test_stock_learner_checkpointer_and_policy_saver(method, tmp_path):
     np.testing.assert_array_equal(loaded.action(step).action, agent.policy.action(step).action)
 
 
-@pytest.mark.parametrize("method", [Position, E3B])
+@pytest.mark.parametrize("method", [Position, E3B, SCMEPlus])
 def test_the_bonus_reaches_a_minibatched_ppo_learner(method, tmp_path):
     def trained(weight):
         env = environment(toy_tasks.Corridor)

@@ -6,11 +6,11 @@ import tensorflow as tf
 from fakes import ACTION, STATE, Position, random_transitions
 
 import scme_tf
-from scme_tf import E3B, ICM, RND, SCME, SCMEMI, VIME, UsageError
+from scme_tf import E3B, ICM, RND, SCME, SCMEMI, VIME, SCMEPlus, UsageError
 from scme_tf.common.compilation import compiled
 from scme_tf.curiosity.scaling import BonusScaler
 
-METHODS = [SCME, SCMEMI, ICM, VIME, RND, E3B]
+METHODS = [SCME, SCMEMI, ICM, VIME, RND, E3B, SCMEPlus]
 
 
 def pay(model, batch):
@@ -173,7 +173,7 @@ def test_a_long_rollout_is_learnt_in_pieces_that_cover_it_once():
     np.testing.assert_array_equal(np.sort(seen), np.sort(batch.next_observations[:, 0]))
 
 
-@pytest.mark.parametrize("method", [SCME, ICM, RND, E3B])
+@pytest.mark.parametrize("method", [SCME, ICM, RND, E3B, SCMEPlus])
 def test_a_users_own_encoder_is_trained(method):
     encoder = tf.keras.Sequential([tf.keras.layers.Dense(7, input_shape=[5])])
     before = encoder.get_weights()[0]

@@ -34,10 +34,16 @@ def run_and_jump(spans):
     return [a for i, n in enumerate(spans.split()) for a in hold(names[i % 2], int(n))]
 
 
-# A random search with backtracking found these two routes, not a trained policy.
+# A random search with backtracking found this route, which wins on both emulators.
 TO_THE_FLAG = run_and_jump(
     "0 6 2 8 10 6 12 6 2 8 16 8 2 4 2 6 16 4 10 8 4 6 6 6 10 8 10 6 6 6 6 4 "
     "10 8 16 8 10 6 4 6 6 8 16 4 4 4 4 4 10 4 12 4 6 4 14 4 10 4 16 4 2 6 10 6"
+)
+# What the greedy export of the run in docs/mario.md presses on stable-retro, one digit an action.
+TRAINED_POLICY = (
+    "999999999dddbdd9dad999aaaaaaab99daa0c99b0bb99aad9099dddbbaa12b99727aab98aa89d99ddba998aa"
+    "88dab09ad9999988dd9998aad8b8dddcaa999bbd99dd2999daabaab99aab989909d9999baabdbb00daa998aa"
+    "ddddb99d909a9d2999db8da9999d977a9db999b9ad99aaaaaa99dddabdbb99999a888b88989888d99dd91888"
 )
 THROUGH_THE_PIPE = [
     *run_and_jump("12 6 10 8 6 8 12 8 6 6 12 6 2"),
@@ -85,6 +91,23 @@ def test_the_flag_ends_the_episode_and_pays_exactly_once(winning_runs, emulator)
     assert [reward for reward in rewards if reward] == [1] * 19 + [6]
     assert [info["success"] for info in infos] == [False] * (len(infos) - 1) + [True]
     assert (infos[-1]["x"], infos[-1]["distance"]) == (3161, 1)
+
+
+def test_a_trained_policys_presses_reach_the_flag_which_pays_once():
+    actions = [int(digit, 16) for digit in TRAINED_POLICY]
+    _, rewards, infos = play(MarioEnv("sparse", emulator="retro"), actions + hold("right", 50))
+    assert len(rewards) == len(actions) and infos[-1]["success"]
+    assert [reward for reward in rewards if reward] == [1] * 19 + [6]
+
+
+def test_the_default_grey_sets_mario_apart_from_the_sky():
+    def marios_darkest_pixel_below_the_sky(**options):
+        frame = play(MarioEnv(emulator="retro", **options), hold("A", 6))[0][-1][..., -1]
+        return int(frame[15, 20]) - int(frame[15:28, 5:11].min())
+
+    assert marios_darkest_pixel_below_the_sky() > 2 * marios_darkest_pixel_below_the_sky(
+        grey="luma"
+    )
 
 
 def test_the_emulators_play_the_same_game(winning_runs):

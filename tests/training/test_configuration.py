@@ -72,3 +72,12 @@ def test_a_file_in_the_working_directory_does_not_replace_ours(tmp_path, monkeyp
     (tmp_path / "agents/dqn.gin").write_text("dqn.discount = 0.5")
     monkeypatch.chdir(tmp_path)
     assert read_bindings(operative(env="CartPole-v1"))["dqn.discount"] == "0.99"
+
+
+def test_gin_files_in_the_working_directory_do_not_replace_ours(tmp_path, monkeypatch):
+    for name in ("base.gin", "dqn.gin", "agents/dqn.gin", "gin/agents/dqn.gin"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("Run.seed = 99")
+    monkeypatch.chdir(tmp_path)
+    run = config.configure(Choices(agent="dqn"))
+    assert (run.seed, run.agent_name) == (0, "dqn")

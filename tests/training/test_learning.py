@@ -24,7 +24,7 @@ def assert_trains(train, env, agent, method, *bindings):
     result = folder.read_result()
     assert (result["agent"], result["curiosity"]) == (agent, method)
     assert result["used"]["steps"] >= 600 and np.isfinite(result["evaluation"]["return"])
-    assert folder.latents.exists() == (method not in ("none", "rnd", "e3b"))
+    assert folder.latents.exists() == (method not in ("none", "rnd", "e3b", "scme-plus"))
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,7 @@ def assert_trains(train, env, agent, method, *bindings):
         ("toy_tasks:Nested-v0", "dqn", "icm"),
         ("toy_tasks:Nested-v0", "a2c", "rnd"),
         ("toy_tasks:Continuous-v0", "ppo", "vime"),
+        ("toy_tasks:Pixels-v0", "a2c", "scme-plus"),
         ("MiniGrid-Empty-5x5-v0", "ppo", "e3b"),
     ],
 )
@@ -49,7 +50,8 @@ def test_spaces_and_methods(train, env, agent, method):
     ("agent", "method"), list(itertools.product(AGENTS, config.shipped("curiosity")))
 )
 def test_every_agent_trains_with_every_method(train, agent, method, pays):
-    assert_trains(train, "toy_tasks:Masked-v0", agent, method, f"Run.environment_pays = {pays}")
+    env = "dialogue/env3-Cafes" if agent == "slot-dqn" else "toy_tasks:Masked-v0"
+    assert_trains(train, env, agent, method, f"Run.environment_pays = {pays}")
 
 
 @pytest.mark.parametrize(
@@ -75,6 +77,16 @@ def test_agents_learn_the_best_legal_action_and_never_take_an_illegal_one(
         gin_files=files,
     )
     assert folder.read_result()["evaluation"]["return"] >= 4.9  # Random play gets 2.8.
+
+
+def test_scme_plus_finds_the_hilltop_and_the_run_stops_there(train):
+    """Every step costs the same, so the reward gives no hint of the way."""
+    settings = {"env": "MountainCar-v0", "agent": "ppo", "curiosity": "scme-plus"}
+    folder = train("Evaluation.stop_at_success = 0.9", steps=150_000, **settings)
+    result = folder.read_result()
+    assert result["evaluation"]["success"] >= 0.9 and result["used"]["steps"] < 150_000
+    train("Evaluation.stop_at_success = 0.9", steps=300_000, **settings)
+    assert folder.read_result() == result
 
 
 def test_the_loop_keeps_the_papers_ratio_of_updates_to_dialogues():

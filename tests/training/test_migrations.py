@@ -1,0 +1,47 @@
+"""`format-1/` is a small run, as release 0.1.0 wrote it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from scme_tf import UsageError
+from scme_tf.experiments.runs import find_runs
+from scme_tf.training import commands, config
+from scme_tf.training.config import Choices
+from scme_tf.training.run_folder import RunFolder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return RunFolder(shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "run"))
+
+
+def test_a_run_of_format_1_is_reported_evaluated_and_continued_with_its_own_settings(folder):
+    result, lines = folder.read_result(), folder.read_metrics()
+    assert [run.evaluation for run in find_runs(folder.path)] == [result["evaluation"]]
+    assert commands.evaluate(folder.path, Choices())[0] == result["evaluation"]
+
+    commands.train(folder.path, Choices(env="CartPole-v1", agent="dqn", steps=4500))
+    assert folder.read_metrics()[:2] == lines and folder.read_result()["used"]["steps"] >= 4500
+    assert folder.format_version() == 1 and folder.read_config()["dqn.hidden"] == "(16,)"
+
+
+@pytest.mark.parametrize("other", [{"curiosity": "icm"}, {"agent": "a2c"}, {"seed": 1}])
+def test_it_is_not_continued_as_another_run(folder, other):
+    with pytest.raises(UsageError, match="holds a different run"):
+        commands.train(folder.path, Choices(env="CartPole-v1", steps=4500, **other))
+
+
+@pytest.mark.parametrize(
+    ("options", "upgraded"),
+    [("None", {"grey": "luma"}), ("{'stage': '1-2'}", {"grey": "luma", "stage": "1-2"})],
+)
+def test_a_mario_run_of_format_1_keeps_its_grey(folder, options, upgraded):
+    text = folder.config.read_text().replace("CartPole-v1", "mario/dense")
+    folder.config.write_text(text.replace("options = None", f"options = {options}"))
+    assert folder.read_config()["make_task.options"] == repr(upgraded)
+
+    same_command = Choices("mario/dense", gin_params=[f"make_task.options = {options}"])
+    config.configure_for(folder, same_command)
+    assert config.gin.query_parameter("make_task.options") == upgraded

@@ -1,5 +1,7 @@
 """Turns nested observations or actions into network inputs, as their spec dictates."""
 
+import math
+
 import tensorflow as tf
 from tf_agents.specs import tensor_spec
 
@@ -34,6 +36,11 @@ class Features(tf.Module):
         self.shapes = [tuple(field.shape) for field in self._fields[: self._images]]
         if self._widths:
             self.shapes.append((sum(self._widths),))
+
+    @property
+    def width(self) -> int:
+        """Of `vector`."""
+        return sum(map(math.prod, self.shapes))
 
     @property
     def has_images(self) -> bool:

@@ -8,40 +8,34 @@ import tensorflow as tf
 from tensorflow_probability import distributions as tfd
 
 from scme_tf.common.errors import require_counts, require_non_negative
-from scme_tf.common.moments import RunningMoments
-from scme_tf.common.tensors import Nest, merge_time, size, split_time
+from scme_tf.common.tensors import Nest, merge_time, size, split_time, squared_distance
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.networks import Decoder, Encoder, Layer
+from scme_tf.curiosity.networks import MLP, Encoder, Layer
+from scme_tf.curiosity.rarity import Rarity
 from scme_tf.curiosity.scme import divergence, gaussian
 from scme_tf.curiosity.transitions import Transitions
 from scme_tf.curiosity.visits import Trail, count_visits
 
-DEFAULT_WEIGHT = 0.02
-_MIN_VARIANCE = 1e-4  # A feature counts as no rarer than once in 10,000 steps.
-
-
-def _squared_norm(parts: Sequence[tf.Tensor]) -> tf.Tensor:
-    return tf.add_n([tf.reduce_sum(tf.square(x), list(range(1, x.shape.rank))) for x in parts])
+DEFAULT_WEIGHT = 0.015
 
 
 @gin.configurable
 class SCMEPlus(Curiosity):
-    """Pays rarity(s') / (1 + the episode's visits to z').
+    """Pays rarity(s', a) / (1 + the episode's visits to z').
 
     SCME's state VAE must reconstruct s, noise and all. Here the decoder predicts s' from a sample
     of z and the action instead, so z keeps only what has consequences, and noise does not make
-    a state new. Rarity is the squared norm of the standardised s': a feature that is on with
-    probability p adds about 1 / p.
+    a state new.
 
     Args:
         observation_spec: As for `Curiosity`, like `action_spec` and `**common`. The default
-            `weight` is 0.02.
+            `weight` is 0.015.
         latent_size: Dimensions of z.
         hidden: Widths of the encoder; the decoder mirrors them.
         bottleneck: Factor of KL(q(z | s) || N(0, I)). More merges more states.
         memory_steps: How far back in the episode visits are counted; 0 for no counting.
         rarity_power: Exponent of the rarity; 0 leaves it out.
-        horizon: Rarity is judged against about this many recent transitions.
+        action_share: As for `Rarity`, like `horizon`.
         encoder: A Keras network in place of the encoder's hidden layers.
     """
 
@@ -57,6 +51,7 @@ class SCMEPlus(Curiosity):
         bottleneck: float = 0.03,
         memory_steps: int = 256,
         rarity_power: float = 1.0,
+        action_share: float = 0.02,
         horizon: int = 100_000,
         encoder: Layer | None = None,
         **common: Any,
@@ -66,12 +61,14 @@ class SCMEPlus(Curiosity):
         super().__init__(observation_spec, action_spec, **common)
         require_counts(latent_size=latent_size, horizon=horizon)
         require_counts(0, memory_steps=memory_steps)
-        require_non_negative(bottleneck=bottleneck, rarity_power=rarity_power)
-        shapes = self.observations.shapes
+        require_non_negative(
+            bottleneck=bottleneck, rarity_power=rarity_power, action_share=action_share
+        )
+        shapes, width = self.observations.shapes, self.observations.width
         self.state_encoder = Encoder(shapes, hidden, "relu", 2 * latent_size, encoder)
-        self.state_decoder = Decoder(shapes, hidden[::-1], deconvolve=False)
+        self.state_decoder = MLP(hidden[::-1], "relu", width)
         self.loss_weights = {"bottleneck": bottleneck}
-        self._moments = [RunningMoments(shape, horizon) for shape in shapes]
+        self.rarity = Rarity(width, self.actions.width, action_share, horizon)
         self._latent_size, self._memory_steps = latent_size, memory_steps
         self._rarity_power = float(rarity_power)
 
@@ -81,9 +78,7 @@ class SCMEPlus(Curiosity):
 
     def observe(self, transitions: Transitions) -> None:
         super().observe(transitions)
-        parts = self.observations(transitions.next_observations)
-        for moments, part in zip(self._moments, parts, strict=True):
-            moments.update(part, transitions.is_valid)
+        self.rarity.update(*self._arrivals(transitions), transitions.is_valid)
 
     def posterior(self, observation: Nest) -> tfd.Normal:
         """q(z | s) of `[N, ...]` observations."""
@@ -92,16 +87,16 @@ class SCMEPlus(Curiosity):
     def losses(self, transitions: Transitions) -> dict[str, tf.Tensor]:
         state = self.posterior(transitions.observations)
         noise = self.random.normal([size(state.loc, 0), self._latent_size])
-        action = self.actions.vector(transitions.actions)
+        arrival, action = self._arrivals(transitions)
         predicted = self.state_decoder(state.loc + state.scale * noise, action)
-        actual = [tf.clip_by_value(x, -5, 5) for x in self._standardised(transitions)]
+        actual = tf.clip_by_value(self.rarity.standardise(arrival), -5.0, 5.0)
         return {
-            "prediction": 0.5 * _squared_norm([*map(tf.subtract, predicted, actual)]),
+            "prediction": 0.5 * squared_distance(predicted, actual),
             "bottleneck": divergence(state, tfd.Normal(0.0, 1.0)),
         }
 
     def raw_bonus(self, transitions: Transitions) -> tf.Tensor:
-        rarity = _squared_norm(self._standardised(transitions))
+        rarity = self.rarity(*self._arrivals(transitions))
         return rarity**self._rarity_power * merge_time(transitions.novelty)
 
     def initial_memory(self, batch_size: int | tf.Tensor) -> Trail:
@@ -114,7 +109,7 @@ class SCMEPlus(Curiosity):
         visits, memory = count_visits(means, scales, is_first, memory)
         return 1 / (1 + visits), memory
 
-    def _standardised(self, transitions: Transitions) -> list[tf.Tensor]:
-        """The parts of s', in deviations from their running means."""
-        pairs = zip(self.observations(transitions.next_observations), self._moments, strict=True)
-        return [(x - m.mean) * tf.math.rsqrt(m.variance + _MIN_VARIANCE) for x, m in pairs]
+    def _arrivals(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
+        """`[N, D]` vectors of s', and `[N, A]` of the actions that led there."""
+        states = self.observations.vector(transitions.next_observations)
+        return states, self.actions.vector(transitions.actions)

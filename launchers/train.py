@@ -25,7 +25,7 @@ def run() -> None:
         "--env", help=f"dialogue/envN-Domain or a Gymnasium id; default {config.DEFAULT_ENV}"
     )
     for flag, kind, default in (
-        ("--agent", "agents", config.DEFAULT_AGENT),
+        ("--agent", "agents", f"{config.DEFAULT_AGENT}, or ppo on Mario"),
         ("--curiosity", "curiosity", config.DEFAULT_CURIOSITY),
     ):
         parser.add_argument(

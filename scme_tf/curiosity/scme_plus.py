@@ -32,7 +32,8 @@ class SCMEPlus(Curiosity):
             `weight` is 0.015.
         latent_size: Dimensions of z.
         hidden: Widths of the encoder; the decoder mirrors them.
-        bottleneck: Factor of KL(q(z | s) || N(0, I)). More merges more states.
+        bottleneck: Factor of KL(q(z | s) || N(0, I)), times the root of the encoded
+            observation's width. More merges more states.
         memory_steps: How far back in the episode visits are counted; 0 for no counting.
         rarity_power: Exponent of the rarity; 0 leaves it out.
         action_share: As for `Rarity`, like `horizon`.
@@ -51,7 +52,7 @@ class SCMEPlus(Curiosity):
         bottleneck: float = 0.03,
         memory_steps: int = 256,
         rarity_power: float = 1.0,
-        action_share: float = 0.02,
+        action_share: float = 0.04,
         horizon: int = 100_000,
         encoder: Layer | None = None,
         **common: Any,
@@ -67,7 +68,7 @@ class SCMEPlus(Curiosity):
         shapes, width = self.observations.shapes, self.observations.width
         self.state_encoder = Encoder(shapes, hidden, "relu", 2 * latent_size, encoder)
         self.state_decoder = MLP(hidden[::-1], "relu", width)
-        self.loss_weights = {"bottleneck": bottleneck}
+        self.loss_weights = {"bottleneck": bottleneck * width**0.5}
         self.rarity = Rarity(width, self.actions.width, action_share, horizon)
         self._latent_size, self._memory_steps = latent_size, memory_steps
         self._rarity_power = float(rarity_power)

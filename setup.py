@@ -7,7 +7,7 @@ EXTRAS = {
     "dask": ["distributed>=2024.1"],
 }
 EXTRAS["test"] = [*EXTRAS["minigrid"], *EXTRAS["mario"], *EXTRAS["dask"]]
-EXTRAS["test"] += ["pytest", "pytest-xdist", "hypothesis"]
+EXTRAS["test"] += ["pytest", "pytest-xdist", "hypothesis", "psutil"]
 EXTRAS["dev"] = [*EXTRAS["test"], "ruff", "mypy", "import-linter"]
 
 setup(

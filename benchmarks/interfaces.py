@@ -1,6 +1,6 @@
 """Times each feature through the interface that users call. Prints Markdown tables.
 
-Times are CPU time, as the median of three, unless a table says otherwise.
+Times are CPU time, as the median of three, unless a table says otherwise. Needs the `test` extra.
 """
 
 import ours  # First: it sets TensorFlow up.
@@ -11,7 +11,6 @@ import csv
 import itertools
 import json
 import random
-import resource
 import shutil
 import statistics
 import subprocess
@@ -23,6 +22,7 @@ from pathlib import Path
 import gin
 import gymnasium
 import numpy as np
+import psutil
 import shared
 import tensorflow as tf
 import tensorflow_peers
@@ -64,10 +64,8 @@ def table(*titles):
     print("|---" * len(titles) + "|")
 
 
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**10 if sys.platform == "linux" else 2**20
-    )
+def resident_megabytes():
+    return psutil.Process().memory_info().rss / 2**20
 
 
 def stock_pipeline():
@@ -121,12 +119,15 @@ def mario():
         loop = ours.trainer_for("mario/sparse", agent, method, options).loop
         collector, played = loop.collectors[0], []
         playing = milliseconds(lambda: played.append(loop._collect(collector)))
-        learning = milliseconds(lambda: loop._learn(loop._call, collector, played[-1], {}))
-        return np.divide([playing, learning], played[-1].action[:, 1:].size)
+        steps = played[-1].action[:, 1:].size
+        extra = np.array(loop._updates * steps, np.int32) if agent == "dqn" else {}
+        learning = milliseconds(lambda: loop._learn(loop._call, collector, played[-1], extra))
+        return np.divide([playing, learning], steps)
 
     table("Mario, milliseconds a step", "Playing", "Learning", "Whole training, steps a second")
     setups = [(m, "a2c", "retro") for m in METHODS]
-    setups += [(m, "ppo", "retro") for m in ("none", "scme-mi")] + [("none", "ppo", "nes-py")]
+    setups += itertools.product(("none", "scme-mi", "scme-plus"), ("ppo", "dqn"), ["retro"])
+    setups += [("none", "ppo", "nes-py")]
     for setup in setups:
         both = costs(*setup)
         row("`{1}`, {0}, {2}".format(*setup), *both, 1000 / both.sum())
@@ -200,9 +201,12 @@ def larger_domain(factor):
 
 def ten_times():
     def step_time(*bindings):
-        return 1e6 / steps_per_second(
-            ours.trainer_for("Beliefs-v0", "dqn", "scme-mi", *bindings), 1500
-        )
+        trainer = ours.trainer_for("Beliefs-v0", "dqn", "scme-mi", *bindings)
+        loop = trainer.loop
+        steps = loop._collect(loop.collectors[0])
+        for _ in range(300_000 // 256 if "capacity" in bindings[0] else 4):  # Fills the replay.
+            loop._learn(loop._call, loop.collectors[0], steps, np.array(0, np.int32))
+        return 1e6 / steps_per_second(trainer, 1500)
 
     def turn_time(env):
         def play():
@@ -222,11 +226,11 @@ def ten_times():
     usual = []
     for steps in (20_000, 200_000):
         ours.learning(trainer, "steps", steps - trainer.loop.used["steps"])()
-        usual.append((1e6 / steps_per_second(trainer), peak_megabytes()))
+        usual.append((1e6 / steps_per_second(trainer), resident_megabytes()))
     row("PPO with SCME-MI after 20,000 steps", *(cost for cost, _ in usual))
-    row("... and its peak memory in MB", *(memory for _, memory in usual))
+    row("... and its resident memory in MB", *(memory for _, memory in usual))
     capacities = (f"OffPolicyLoop.replay_capacity = {n}" for n in (30_000, 300_000))
-    row("DQN with SCME-MI and a replay of 30,000", *map(step_time, capacities))
+    row("DQN with SCME-MI and a full replay of 30,000", *map(step_time, capacities))
     row(
         "The same with 636 floats observed",
         *(step_time(f"make_task.options = {{'width': {n}}}") for n in (636, 6360)),

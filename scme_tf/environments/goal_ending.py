@@ -4,8 +4,6 @@ from typing import Any
 
 import gymnasium
 
-GOAL_TASKS = ("MountainCar-v0", "MountainCarContinuous-v0", "Acrobot-v1")
-
 
 class GoalEnding(gymnasium.Wrapper):
     """A true ending is a `success`, and a time-out is not."""

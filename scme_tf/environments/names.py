@@ -1,6 +1,7 @@
 """What an environment's name says about it. Imports nothing heavy."""
 
 NOISY_TV = "noisy-tv/"
+GOAL_TASKS = ("MountainCar-v0", "MountainCarContinuous-v0", "Acrobot-v1")  # Only a goal ends these.
 FAMILIES = {
     "dialogue/": "dialogue",
     "Dialogue-v": "dialogue",

@@ -10,9 +10,9 @@ import gymnasium
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.extras import import_extra
 from scme_tf.dialogue import DialogueEnv
-from scme_tf.environments.goal_ending import GOAL_TASKS, GoalEnding
+from scme_tf.environments.goal_ending import GoalEnding
 from scme_tf.environments.mario import MarioEnv
-from scme_tf.environments.names import NOISY_TV, family_of
+from scme_tf.environments.names import GOAL_TASKS, NOISY_TV, family_of
 from scme_tf.environments.noisy_tv import NoisyTV
 
 

@@ -11,14 +11,15 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from scme_tf.common.errors import UsageError, require
-from scme_tf.training.run_folder import FORMAT_VERSION, FREE_TO_CHANGE, RunFolder, reading
+from scme_tf.environments.names import GOAL_TASKS
+from scme_tf.training.migrations import FORMAT_VERSION, LATER_SETTINGS
+from scme_tf.training.run_folder import FREE_TO_CHANGE, RunFolder, reading
 
 REPORT_FOLDER, COMPACT_FILE, SWEEP_FILE = "report", "runs.jsonl", "sweep.json"
 STATES = ("finished", "unfinished", "missing", "failed", "damaged", "duplicate")
 
 # What may differ between the seeds of one experiment. The budget is compared on its own.
 _NOT_SETTINGS = {"Run.seed", "Run.data_dir", *FREE_TO_CHANGE}
-_OPTIONAL = ("Run.search_by", "Evaluation.stop_at_success")
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError)
 
 
@@ -144,6 +145,8 @@ def _read_run(folder: RunFolder, name: str) -> RunRecord:
         lines, result = folder.read_metrics(), folder.read_result()
         # As in evaluation itself, a figure that is not reported counts as 0.
         columns = dict.fromkeys(column for line in lines for column in line)
+        if record.env in GOAL_TASKS and not all("success" in line for line in lines):
+            columns.pop("success", None)  # Format 1 did not measure it there.
         curve = {column: [line.get(column, 0.0) for line in lines] for column in columns}
         if result is None:
             return dataclasses.replace(record, curve=curve)
@@ -169,7 +172,7 @@ def _describe(bindings: dict[str, str]) -> dict[str, Any]:
     reference = bindings.get("Run.curiosity", "None")
     label = reference.lstrip("@").rpartition("/")[2].rpartition(".")[2].lower()
     # A folder from before a setting existed belongs with those that leave it unset.
-    ignored = _NOT_SETTINGS | {name for name in _OPTIONAL if bindings.get(name) == "None"}
+    ignored = _NOT_SETTINGS | {name for name, _ in LATER_SETTINGS.items() & bindings.items()}
     budgets = [(unit, value(unit)) for unit in ("episodes", "steps") if value(unit) is not None]
     return {
         "env": value("env"),

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
+from scme_tf.environments.names import GOAL_TASKS
 from scme_tf.experiments.runs import RunRecord
 
 NO_BONUS = "none"
@@ -58,6 +59,9 @@ class Study:
         return [run for method in self.methods for run in self.started(task, method)]
 
     def has(self, task: str, metric: str) -> bool:
+        if metric == "success" and task in GOAL_TASKS:  # Format 1 did not measure it there.
+            curves = [run.curve for run in self.runs_of(task) if run.curve]
+            return bool(curves) and all(metric in curve for curve in curves)
         return any(metric in run.curve or metric in run.evaluation for run in self.runs_of(task))
 
     def finals(self, task: str, method: Method, metric: str) -> list[float]:

@@ -15,7 +15,8 @@ from scme_tf.experiments import workers as places
 from scme_tf.experiments.grid import Job, Sweep
 from scme_tf.training import config
 from scme_tf.training.config import Choices
-from scme_tf.training.run_folder import FORMAT_VERSION, RunFolder, exclusively, reading, write_text
+from scme_tf.training.migrations import FORMAT_VERSION
+from scme_tf.training.run_folder import RunFolder, exclusively, reading, write_text
 
 
 class Record:
@@ -65,6 +66,7 @@ def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
     """The jobs of the `Sweep` that `axes` and then the user's gin describe. Loads no TensorFlow."""
     gin.clear_config()
     axes["envs"] = axes.get("envs") or [common.default_env]
+    axes["agents"] = axes.get("agents") or [config.default_agent(axes["envs"][0])]
     given = [f"Sweep.{name} = {value!r}" for name, value in axes.items() if value]
     config.parse(*given, *common.overrides(), skip_unknown=True)
     return Sweep().jobs(Path(root_dir).expanduser().resolve(), common)

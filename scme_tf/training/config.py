@@ -16,12 +16,11 @@ import gin
 from scme_tf.common.errors import UsageError, require
 from scme_tf.environments.names import family_of
 from scme_tf.training import runtime
-from scme_tf.training.migrations import upgrade
+from scme_tf.training.migrations import FORMAT_VERSION, upgrade, version_of
 from scme_tf.training.run import Run
-from scme_tf.training.run_folder import FORMAT_VERSION, RunFolder, read_bindings
+from scme_tf.training.run_folder import RunFolder, read_bindings
 
 DEFAULT_ENV, DEFAULT_AGENT, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "dqn", "scme-mi"
-_FAMILY_AGENTS = {"mario": "ppo"}
 _ONE_LINE = 100_000  # A line length at which gin wraps no value.
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -34,6 +33,10 @@ _CONFIGURABLE_MODULES = (
     *(f"training.{name}" for name in ("evaluation", "off_policy", "on_policy")),
     "environments.tasks",
 )
+
+
+def default_agent(env: str) -> str:
+    return "ppo" if family_of(env) == "mario" else DEFAULT_AGENT
 
 
 def shipped(kind: str) -> list[str]:
@@ -81,7 +84,7 @@ class Choices:
     def defaults(self) -> list[Path | str]:
         """The agent's file, its environment family's, the pair's, then the method's."""
         family = family_of(self.env or DEFAULT_ENV)
-        agent = find_file(self.agent or _FAMILY_AGENTS.get(family, DEFAULT_AGENT), "agents")
+        agent = find_file(self.agent or default_agent(self.env or DEFAULT_ENV), "agents")
         method = find_file(self.curiosity or DEFAULT_CURIOSITY, "curiosity")
         optional = [GIN_DIR / f"environments/{n}.gin" for n in (family, f"{family}-{agent.stem}")]
         return [f"Run.env = {self.default_env!r}", agent, *filter(Path.exists, optional), method]
@@ -102,13 +105,13 @@ def parse(*sources: Path | str, skip_unknown: bool = False) -> None:
         for source in sources:
             try:
                 text = source.read_text("utf-8-sig") if isinstance(source, Path) else source
-                gin.parse_config(text, skip_unknown)
+                gin.parse_config(upgrade(text, version_of(text)), skip_unknown)
             except (ValueError, SyntaxError, OSError, ImportError, tokenize.TokenError) as error:
                 cause = re.split(
                     r"\n\s*In (?:bindings|file)", getattr(error, "msg", None) or str(error)
                 )[0]
                 hint = " Text needs quotes." if isinstance(error, SyntaxError) else ""
-                where = "config.gin" if str(source).startswith("# scme_tf run") else source
+                where = "config.gin" if version_of(str(source)) else source
                 raise UsageError(f"Bad gin in {where}: {cause.rstrip('.')}.{hint}") from None
     finally:
         logging.disable(logging.NOTSET)

@@ -16,6 +16,7 @@ from scme_tf.common.errors import require
 from scme_tf.common.tensors import Nest
 from scme_tf.training import runtime
 from scme_tf.training.checkpoints import writing
+from scme_tf.training.migrations import FORMAT_VERSION
 from scme_tf.training.model import Model
 
 _RESERVED = ("self", "lstm_h", "lstm_c")
@@ -119,7 +120,12 @@ def write_saved_model(model: Model, path: Path, bindings: dict[str, str]) -> Non
         "policy_state_spec": policy.state_spec or (),
     }
     settings = {name: value for name, value in bindings.items() if name.startswith("make_task.")}
-    task = {"env": model.run.env, "settings": settings, "action_names": model.action_names}
+    task = {
+        "format_version": FORMAT_VERSION,
+        "env": model.run.env,
+        "settings": settings,
+        "action_names": model.action_names,
+    }
     if model.run.search_by:
         task["search_by"] = model.run.search_by
     with writing(path) as partial:

@@ -11,10 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from scme_tf.common.errors import UsageError, require
-from scme_tf.training.migrations import upgrade
-
-FORMAT_VERSION = 2
-_HEADER = "# scme_tf run folder, format "
+from scme_tf.training.migrations import FORMAT_VERSION, HEADER, upgrade, version_of
 
 # These may change between sittings: they say when to stop and save, not what to compute.
 FREE_TO_CHANGE = ("Run.episodes", "Run.steps", "Run.default_budget", "Run.checkpoint_seconds")
@@ -105,15 +102,15 @@ class RunFolder:
         """That of the release which began the run."""
         require(self.config.is_file(), f"{self.path} holds no run: it has no config.gin.")
         with reading(self.config) as text:
-            version = re.match(rf"{_HEADER}(\d+)", text)
+            version = version_of(text)
         if version is None:
             raise UsageError(f"{self.config} is damaged, or was not written by scme-train.")
         require(
-            int(version[1]) <= FORMAT_VERSION,
-            f"{self.path} has format {version[1]}, and this scme_tf reads up to {FORMAT_VERSION}. "
+            version <= FORMAT_VERSION,
+            f"{self.path} has format {version}, and this scme_tf reads up to {FORMAT_VERSION}. "
             "Upgrade scme_tf.",
         )
-        return int(version[1])
+        return version
 
     def config_text(self) -> str:
         """`config.gin`, as this release must read it."""
@@ -126,7 +123,7 @@ class RunFolder:
 
     def write_config(self, text: str) -> None:
         version = self.format_version() if self.config.exists() else FORMAT_VERSION
-        write_text(self.config, f"{_HEADER}{version}\n\n{text}")
+        write_text(self.config, f"{HEADER}{version}\n\n{text}")
 
     def check_same_run(self, text: str, explicit: Collection[str]) -> None:
         """Refuses a configuration other than the folder's own.

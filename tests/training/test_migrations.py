@@ -7,8 +7,10 @@ import pytest
 
 from scme_tf import UsageError
 from scme_tf.experiments.runs import find_runs
+from scme_tf.experiments.study import Study
 from scme_tf.training import commands, config
 from scme_tf.training.config import Choices
+from scme_tf.training.migrations import LATER_SETTINGS
 from scme_tf.training.run_folder import RunFolder
 
 
@@ -45,3 +47,26 @@ def test_a_mario_run_of_format_1_keeps_its_grey(folder, options, upgraded):
     same_command = Choices("mario/dense", gin_params=[f"make_task.options = {options}"])
     config.configure_for(folder, same_command)
     assert config.gin.query_parameter("make_task.options") == upgraded
+
+
+def test_a_mario_configuration_of_format_1_repeats_its_run_in_a_new_folder(folder):
+    folder.config.write_text(folder.config.read_text().replace("CartPole-v1", "mario/dense"))
+    config.configure(Choices(gin_files=[str(folder.config)]))
+    assert config.gin.query_parameter("make_task.options") == {"grey": "luma"}
+    assert config.gin.query_parameter("SCME.deconvolve") is True
+
+
+def test_seeds_of_both_formats_are_one_experiment_without_a_made_up_success(folder):
+    new = RunFolder(shutil.copytree(folder.path, folder.path.with_name("new")))
+    for run in (folder, new):
+        for path in (run.config, run.result):
+            path.write_text(path.read_text().replace("CartPole-v1", "Acrobot-v1"))
+    later = "".join(f"{name} = {value}\n" for name, value in LATER_SETTINGS.items())
+    new.config.write_text(new.config.read_text().replace("format 1", "format 2") + later)
+    new.write_result(new.read_result() | {"seed": 1})
+    new.write_metrics([line | {"success": 1.0} for line in new.read_metrics()])
+
+    study = Study(find_runs(folder.path.parent))
+    assert len(study.finished("Acrobot-v1", *study.methods)) == 2
+    assert not study.has("Acrobot-v1", "success")
+    assert Study(find_runs(new.path)).has("Acrobot-v1", "success")

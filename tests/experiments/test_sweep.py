@@ -1,5 +1,5 @@
+import contextlib
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -82,9 +82,10 @@ def cluster(tmp_path):
 def open_run(process):
     """The folder whose lock a process holds."""
     for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
-        target = Path(os.path.realpath(descriptor))
-        if target.name == ".lock":
-            return RunFolder(target.parent)
+        with contextlib.suppress(FileNotFoundError):  # It was closed since the listing.
+            target = descriptor.readlink()
+            if target.name == ".lock":
+                return RunFolder(target.parent)
     return None
 
 

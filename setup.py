@@ -12,7 +12,7 @@ EXTRAS["dev"] = [*EXTRAS["test"], "ruff", "mypy", "import-linter"]
 
 setup(
     name="scme_tf",
-    version="0.2.0",
+    version="0.3.0",
     description="Curiosity-driven exploration for TF-Agents",
     python_requires=">=3.10,<3.12",  # TF-Agents pins a pygame without wheels for later versions.
     packages=[*find_packages(include=["scme_tf*"]), "scme_tf.configs", "scme_tf.launchers"],

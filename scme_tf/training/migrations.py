@@ -5,14 +5,15 @@ import re
 
 from scme_tf.environments.names import family_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 HEADER = "# scme_tf run folder, format "
 
-# Settings that format 1 lacked, each with the value that does what format 1 did.
+# Settings that earlier formats lacked, each with the value that does what those did.
 LATER_SETTINGS = {
     "Run.search_by": "None",
     "Evaluation.stop_at_success": "None",
     "SCME.deconvolve": "True",
+    "pixel_encoder.centre_rows": "False",
 }
 
 
@@ -24,15 +25,31 @@ def version_of(text: str) -> int | None:
 
 def upgrade(text: str, version: int | None) -> str:
     """The gin text that gives the same run today as `text` gave in that format."""
+    steps = (_name_marios_grey, _name_the_centring)  # From format 1, from 2, and so on.
+    for step in steps[version - 1 :] if version else ():
+        text = step(text)
+    return text
+
+
+def _name_marios_grey(text: str) -> str:
+    """Format 1 knew one grey and one decoder of frames, and named neither."""
     env = re.search(r"(?m)^Run\.env = '(.*)'$", text)
-    if version != 1 or not env or family_of(env[1]) != "mario":
+    if not env or family_of(env[1]) != "mario":
         return text
 
     def with_grey(line: re.Match) -> str:
         options = {"grey": "luma"} | (ast.literal_eval(line[2]) or {})
         return f"{line[1]}{dict(sorted(options.items()))!r}"
 
-    # Format 1 knew one grey and one decoder of frames, and named neither.
-    if "\nSCME.decoder = " in text and "\nSCME.deconvolve = " not in text:
-        text += "\nSCME.deconvolve = True\n"
+    text = _add("SCME.deconvolve", text, beside="SCME.decoder")
     return re.sub(r"(?m)^(make_task\.options = )(.*)$", with_grey, text)
+
+
+def _name_the_centring(text: str) -> str:
+    return _add("pixel_encoder.centre_rows", text, beside="pixel_encoder.features")
+
+
+def _add(name: str, text: str, beside: str) -> str:
+    """Adds a later setting, if the run used what it belongs to."""
+    is_due = f"\n{beside} = " in text and f"\n{name} = " not in text
+    return f"{text}\n{name} = {LATER_SETTINGS[name]}\n" if is_due else text

@@ -56,6 +56,20 @@ def test_a_mario_configuration_of_format_1_repeats_its_run_in_a_new_folder(folde
     assert config.gin.query_parameter("SCME.deconvolve") is True
 
 
+def test_a_mario_run_of_format_2_keeps_its_encoder_in_its_folder_and_in_a_new_one(folder):
+    text = folder.config.read_text().replace("CartPole-v1", "mario/dense")
+    encoder = "\ndqn.encoder = @pixel_encoder()\npixel_encoder.features = 256\n"
+    folder.config.write_text(text.replace("format 1", "format 2") + encoder)
+
+    config.configure(Choices("mario/dense"))
+    assert config.gin.query_parameter("pixel_encoder.centre_rows") is True
+    config.configure_for(folder, Choices("mario/dense"))
+    assert config.gin.query_parameter("pixel_encoder.centre_rows") is False
+    config.configure(Choices(gin_files=[str(folder.config)]))
+    assert config.gin.query_parameter("pixel_encoder.centre_rows") is False
+    assert config.gin.query_parameter("make_task.options") is None
+
+
 def test_seeds_of_both_formats_are_one_experiment_without_a_made_up_success(folder):
     new = RunFolder(shutil.copytree(folder.path, folder.path.with_name("new")))
     for run in (folder, new):

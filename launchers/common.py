@@ -20,6 +20,7 @@ from scme_tf.training.config import Choices
 class Parser(argparse_flags.ArgumentParser):
     def __init__(self, description: str | None) -> None:
         super().__init__(description=description, allow_abbrev=False)
+        self.register("type", None, _not_empty)  # As an unset shell variable would leave a flag.
         self.add_argument(
             "--gin_file",
             dest="gin_files",
@@ -38,9 +39,7 @@ class Parser(argparse_flags.ArgumentParser):
         )
 
     def add_root_dir(self, description: str, required: bool = True) -> None:
-        self.add_argument(
-            "--root_dir", required=required, type=_path, metavar="DIR", help=description
-        )
+        self.add_argument("--root_dir", required=required, metavar="DIR", help=description)
 
     def add_data_dir(self) -> None:
         self.add_argument(
@@ -71,7 +70,7 @@ class Parser(argparse_flags.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}. See --help.\n")
 
 
-def _path(text: str) -> str:
+def _not_empty(text: str) -> str:
     if not text:
         raise argparse.ArgumentTypeError("must not be empty")
     return text

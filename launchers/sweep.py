@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import contextlib
 import signal
 import sys
 
@@ -30,10 +31,10 @@ def names(text: str) -> list[str]:
 
 def values_to_try(text: str) -> tuple[str, list]:
     name, _, values = text.partition("=")
-    try:
-        return name.strip(), ast.literal_eval(f"[{values}]")
-    except (ValueError, SyntaxError):
-        raise argparse.ArgumentTypeError(f"{text!r} is not like Curiosity.weight=0.1,0.3") from None
+    with contextlib.suppress(ValueError, SyntaxError):
+        if name.strip() and values:
+            return name.strip(), ast.literal_eval(f"[{values}]")
+    raise argparse.ArgumentTypeError(f"{text!r} is not like Curiosity.weight=0.1,0.3")
 
 
 def run() -> None:

@@ -3,6 +3,8 @@
 import copy
 import itertools
 import os
+import sys
+import time
 
 import gymnasium
 import numpy as np
@@ -101,6 +103,8 @@ class Faulty(Corridor):
 
     def reset(self, **options):
         observation, _ = super().reset(**options)
+        if self.fault == "old reset":
+            return observation
         return observation, {"action_mask": np.ones(3 if self.fault == "wide mask" else 2)}
 
     def step(self, action):
@@ -117,9 +121,21 @@ class Faulty(Corridor):
                 mask[:] = 0
             case "raises":
                 raise RuntimeError("out of order")
+            case "exits":
+                sys.exit(0)
             case "crashes":
                 os._exit(3)
+            case "hangs":
+                time.sleep(1000)
+            case "two rewards":
+                reward = np.ones(2)
+            case "old step":
+                return observation, reward, terminated, {}
         return observation, reward, terminated, truncated, {"action_mask": mask}
+
+    def close(self):
+        if self.fault == "close":
+            raise ConnectionError("already gone")
 
 
 class Unrepeatable(Corridor):
@@ -160,5 +176,5 @@ for name, (observed, acted) in SPACES.items():
     gymnasium.register(f"{name}-v0", lambda o=observed, a=acted: Noise(copy.deepcopy(o), a))
 for task in (Corridor, Curriculum, Masked, Recall):
     gymnasium.register(f"{task.__name__}-v0", task)
-gymnasium.register("Raises-v0", Faulty, kwargs={"fault": "raises"})
-gymnasium.register("Crashes-v0", Faulty, kwargs={"fault": "crashes"})
+for fault in ("raises", "crashes", "hangs"):
+    gymnasium.register(f"{fault.capitalize()}-v0", Faulty, kwargs={"fault": fault})

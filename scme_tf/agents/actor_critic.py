@@ -7,16 +7,15 @@ import gin
 import tensorflow as tf
 from tf_agents.agents import tf_agent
 from tf_agents.policies import greedy_policy, tf_policy
-from tf_agents.specs import tensor_spec
 from tf_agents.trajectories import PolicyStep, TimeStep, Trajectory
 
 from scme_tf.agents.actor import Learner
 from scme_tf.agents.actor_critic_network import ActorCriticNetwork
 from scme_tf.agents.advantages import ValueTargets
 from scme_tf.agents.schedules import linear
-from scme_tf.common.errors import require_non_negative
+from scme_tf.common.errors import require, require_non_negative
 from scme_tf.common.optimisation import Adam
-from scme_tf.common.tensors import Nest, mean_over_valid
+from scme_tf.common.tensors import Nest, as_specs, mean_over_valid
 from scme_tf.curiosity.networks import Layer
 from scme_tf.curiosity.transitions import within_episode
 
@@ -90,7 +89,10 @@ class ActorCriticAgent(tf_agent.TFAgent):
             value_weight=value_weight,
             max_gradient_norm=max_gradient_norm,
         )
-        specs: tuple[TimeStep, Nest] = tensor_spec.from_spec((time_step_spec, action_spec))
+        specs: tuple[TimeStep, Nest] = as_specs(
+            time_step_spec=time_step_spec, action_spec=action_spec
+        )
+        require(isinstance(specs[0], TimeStep), f"Expected env.time_step_spec(), not {specs[0]}.")
         self.network = ActorCriticNetwork(
             specs[0].observation, specs[1], hidden, lstm_size, encoder
         )

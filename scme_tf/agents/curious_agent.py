@@ -9,7 +9,7 @@ from tf_agents.trajectories import Trajectory, Transition
 
 from scme_tf.agents.episodic_policy import EpisodicPolicy
 from scme_tf.common.compilation import compiled, suits_xla
-from scme_tf.common.errors import require
+from scme_tf.common.errors import require, require_flags
 from scme_tf.common.tensors import Nest, time_slice
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.transitions import Transitions, within_episode
@@ -46,6 +46,7 @@ class CuriousAgent(tf_agent.TFAgent):
         tf.Module.__init__(self)
         require(isinstance(agent, tf_agent.TFAgent), f"Expected a TFAgent, not {agent!r}.")
         require(isinstance(curiosity, Curiosity), f"Expected a Curiosity, not {curiosity!r}.")
+        require_flags(pay_bonus=pay_bonus)
         require(
             getattr(agent, "curiosity", None) is not curiosity,
             "This agent is already curious with this model, and would pay the bonus twice.",

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from typing import Any
 
 
@@ -39,11 +40,13 @@ def require_non_negative(**values: Any) -> None:
     require_between(0, math.inf, **values)
 
 
-def short_message(error: BaseException) -> str:
-    """An error's text without the call stack that gin appends to it."""
-    return str(error).partition("\n  In call to configurable")[0]
-
-
 def require_flags(**values: Any) -> None:
     for name, value in values.items():
         require(value in (True, False), f"{name} must be True or False, not {value!r}.")
+
+
+def short_message(error: BaseException) -> str:
+    """An error's text without the call stack that gin appends to it."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return re.split(r"\n  (?:In call to configurable|No values supplied)", str(error))[0]

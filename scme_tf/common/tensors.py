@@ -4,8 +4,20 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
+from tf_agents.specs import ArraySpec, tensor_spec
+
+from scme_tf.common.errors import require
 
 Nest = Any  # A tensor, array or spec, or dicts and tuples of them.
+
+
+def as_specs(**named: Nest) -> Nest:
+    """A tuple of tensor specs, from array or tensor specs named as an environment's methods are."""
+    for name, nest in named.items():
+        for spec in tf.nest.flatten(nest):
+            is_spec = isinstance(spec, tf.TensorSpec | ArraySpec)
+            require(is_spec, f"Expected env.{name}(), not {spec!r}.")
+    return tensor_spec.from_spec(tuple(named.values()))
 
 
 def size(tensor: tf.Tensor, axis: int) -> int | tf.Tensor:

@@ -5,7 +5,6 @@ from typing import Any
 
 import gin
 import tensorflow as tf
-from tf_agents.specs import tensor_spec
 
 from scme_tf.common import tensors
 from scme_tf.common.errors import require, require_counts, require_non_negative
@@ -29,7 +28,8 @@ class Curiosity(tf.Module, abc.ABC):
     Args:
         observation_spec: Array or tensor specs. A top-level `mask` or `action_mask` is ignored.
         action_spec: Array or tensor specs.
-        weight: Standard deviation of the bonus, in units of the task's reward.
+        weight: Standard deviation of the bonus, in units of the task's reward. By default, half
+            the recent mean size of that reward, kept between 0.005 and 0.3.
         learning_rate: Of the model's own Adam optimiser.
         batch_size: Longer sequences are learnt in pieces of about this many transitions.
 
@@ -58,19 +58,14 @@ class Curiosity(tf.Module, abc.ABC):
         self,
         observation_spec: Nest,
         action_spec: Nest,
-        weight: float = 0.3,
+        weight: float | None = None,
         learning_rate: float = 1e-3,
         batch_size: int = 256,
     ) -> None:
         super().__init__()
-        require_non_negative(weight=weight, learning_rate=learning_rate)
+        require_non_negative(learning_rate=learning_rate)
         require_counts(batch_size=batch_size)
-        for spec in tf.nest.flatten([observation_spec, action_spec]):
-            require(
-                hasattr(spec, "shape") and type(spec).__name__.endswith("Spec"),
-                f"Expected env.observation_spec() and env.action_spec(), not {spec!r}.",
-            )
-        self._specs = tensor_spec.from_spec((observation_spec, action_spec))
+        self._specs = tensors.as_specs(observation_spec=observation_spec, action_spec=action_spec)
         self.observations = Features(observation_spec)
         self.actions = Features(action_spec)
         self.random = RandomStream()
@@ -78,7 +73,7 @@ class Curiosity(tf.Module, abc.ABC):
         self.loss_weights: dict[str, float] = {}
         self._learning_rate = learning_rate
         self._batch_size = batch_size
-        self._sizes = RunningMoments([3], horizon=5_000)  # Bonus, |bonus| and |task reward|.
+        self._sizes = RunningMoments([3], horizon=5_000)  # Score, |score| and |task reward|.
         self._loss_names: tuple[str, ...] = ()
         self._holders: dict[str, str] = {}
 
@@ -128,12 +123,11 @@ class Curiosity(tf.Module, abc.ABC):
     @property
     def weight(self) -> float:
         """The bonus's standard deviation. It can be changed at any time, to fade the bonus out."""
-        return float(self.scaler.weight.numpy())
+        return float(self._weight().numpy())
 
     @weight.setter
-    def weight(self, value: float) -> None:
-        require_non_negative(weight=value)
-        self.scaler.weight.assign(value)
+    def weight(self, value: float | None) -> None:
+        self.scaler.set_weight(value)
 
     def learn(self, transitions: Transitions) -> tf.Tensor:
         """Trains the model with one pass over the transitions; returns the mean loss."""
@@ -160,15 +154,17 @@ class Curiosity(tf.Module, abc.ABC):
     def metrics(self) -> dict[str, tf.Tensor]:
         """The latest loss terms, and the recent size of the bonus beside the task's reward."""
         self.build()
-        mean, bonus, reward = tf.unstack(self._sizes.mean)
+        mean, size, reward = tf.unstack(self._sizes.mean)
+        weight = self._weight()
         terms = zip(self._loss_names, tf.unstack(self.latest_losses), strict=True)
         return {f"loss/{name}": value for name, value in terms} | {
             "bonus/raw_mean": tf.identity(self.scaler.moments.mean),
             "bonus/raw_deviation": self.scaler.moments.deviation,
-            "bonus/scaled_mean": mean,
-            "bonus/scaled_size": bonus,
+            "bonus/weight": weight,
+            "bonus/scaled_mean": weight * mean,
+            "bonus/scaled_size": weight * size,
             "bonus/task_reward_size": reward,
-            "bonus/relative_size": tf.math.divide_no_nan(bonus, reward),
+            "bonus/relative_size": tf.math.divide_no_nan(weight * size, reward),
         }
 
     def claim(self, holder: str, trains: bool, pays: bool) -> None:
@@ -225,17 +221,20 @@ class Curiosity(tf.Module, abc.ABC):
         actions = map(clip, tf.nest.flatten(transitions.action), tf.nest.flatten(self._specs[1]))
         return transitions._replace(action=tf.nest.pack_sequence_as(transitions.action, [*actions]))
 
+    def _weight(self) -> tf.Tensor:
+        return self.scaler.weight_for(reward_size=self._sizes.mean[2])
+
     def _scale(
         self, raw: tf.Tensor, transitions: Transitions, task_reward: tf.Tensor | None
     ) -> tf.Tensor:
         raw, valid = tf.stop_gradient(raw), transitions.is_valid
         if task_reward is not None:
             self.scaler.update(raw, valid)
-        scaled = self.scaler(raw, valid)
+        scores = self.scaler(raw, valid)
         if task_reward is not None:
-            sizes = [scaled, tf.abs(scaled), tf.abs(tensors.merge_time(task_reward))]
+            sizes = [scores, tf.abs(scores), tf.abs(tensors.merge_time(task_reward))]
             self._sizes.update(tf.stack(sizes, 1), valid)
-        return tensors.split_time(scaled, transitions.valid)
+        return tensors.split_time(self._weight() * scores, transitions.valid)
 
     def _learn(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
         """The mean loss, and `[B, T]` values of the `bonus_term`, or zeros."""

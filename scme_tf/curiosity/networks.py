@@ -14,6 +14,13 @@ Layer: TypeAlias = tf.keras.layers.Layer
 FILTERS = 32
 
 
+def require_widths(hidden: Sequence[int]) -> None:
+    is_list = isinstance(hidden, Sequence) and not isinstance(hidden, str)
+    require(is_list, f"Layer widths must be a list, not {hidden!r}.")
+    for width in hidden:
+        require_counts(**{"A layer's width": width})
+
+
 class MLP(tf.Module):
     """Dense layers of the given widths, then a linear one if `outputs` is given."""
 
@@ -21,9 +28,7 @@ class MLP(tf.Module):
         self, hidden: Sequence[int], activation: str = "relu", outputs: int | None = None
     ) -> None:
         super().__init__()
-        require(isinstance(hidden, Sequence), f"Layer widths must be a list, not {hidden!r}.")
-        for width in hidden:
-            require_counts(**{"A layer's width": width})
+        require_widths(hidden)
         self.layers = [layers.Dense(width, activation) for width in hidden]
         if outputs is not None:
             self.layers.append(layers.Dense(outputs))

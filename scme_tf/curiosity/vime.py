@@ -11,7 +11,7 @@ from tensorflow_probability import distributions as tfd
 from scme_tf.common.errors import require_between, require_counts
 from scme_tf.common.tensors import Nest, size
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.networks import Encoder, Layer
+from scme_tf.curiosity.networks import Encoder, Layer, require_widths
 from scme_tf.curiosity.transitions import Transitions
 
 
@@ -92,7 +92,8 @@ class VIME(Curiosity):
     ) -> None:
         super().__init__(observation_spec, action_spec, **common)
         require_between(1e-4, 1e4, prior_scale=prior_scale, noise_scale=noise_scale)
-        require_counts(data_size=data_size, **{f"hidden[{i}]": w for i, w in enumerate(hidden)})
+        require_counts(data_size=data_size)
+        require_widths(hidden)
         self.encoder = Encoder(self.observations.shapes, (), custom=encoder)
         state_size = self.encoder([tf.zeros([1, *s]) for s in self.observations.shapes]).shape[1]
         input_size = state_size + sum(math.prod(shape) for shape in self.actions.shapes)

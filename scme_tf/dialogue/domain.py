@@ -69,6 +69,8 @@ def load_domain(
     Raises:
         DomainError: if there is no such domain, or its files cannot be used.
     """
+    if not isinstance(data_dir, str | os.PathLike | None):
+        raise DomainError(f"data_dir must be a path, not {data_dir!r}.")
     try:
         if search_by is not None:
             slots, path = search_slots(search_by), _find_catalogue(name, data_dir)

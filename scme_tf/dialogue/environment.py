@@ -47,8 +47,7 @@ class DialogueEnv(gymnasium.Env):
         mask_bye: bool = False,
         search_by: Iterable[str] | None = None,
     ):
-        self._setting = get_setting(setting)
-        self._mask_bye = mask_bye
+        self._setting = get_setting(setting, mask_bye)
         self.domain = load_domain(domain, data_dir, search_by)
         self.action_names = list(self.domain.layout.action_names)
         self.state_names = list(self.domain.layout.state_names)
@@ -74,7 +73,7 @@ class DialogueEnv(gymnasium.Env):
         self._handcrafted_rng: Random | None = None
         self.initial_goal = domain.goals.sample(self._rng)
         self.user = User(domain.ontology, self.initial_goal.copy(), setting.habits, self._rng)
-        self._system = System(domain, setting.masks, self._mask_bye, self._rng)
+        self._system = System(domain, setting.masks, setting.mask_bye, self._rng)
         self.exchanges = []
         self._outcome = "in progress"
         self._is_running = True
@@ -147,8 +146,8 @@ class HandcraftedDialogue(gymnasium.Wrapper, gymnasium.utils.RecordConstructorAr
     """
 
     def __init__(self, env: gymnasium.Env):
-        if not isinstance(env.unwrapped, DialogueEnv):
-            raise ValueError(f"The handcrafted policy plays only dialogues, not {env.unwrapped}.")
+        if not isinstance(getattr(env, "unwrapped", None), DialogueEnv):
+            raise ValueError(f"The handcrafted policy plays only dialogues, not {env}.")
         gymnasium.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         self._dialogue = env.unwrapped

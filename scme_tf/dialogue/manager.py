@@ -1,6 +1,7 @@
 """Serves a trained policy: scored user acts in, a system act out."""
 
 from collections.abc import Callable, Iterable
+from numbers import Integral
 from random import Random
 from typing import Any
 
@@ -36,8 +37,9 @@ class DialogueManager:
     ):
         if not callable(policy):
             raise ValueError(f"The policy must map an observation to an action; got {policy!r}.")
-        self._masks = get_setting(setting).masks
-        self._mask_bye = mask_bye
+        if not isinstance(seed, Integral | None):
+            raise ValueError(f"The seed must be a whole number, not {seed!r}.")
+        self._setting = get_setting(setting, mask_bye)
         self._policy = policy
         self._rng = Random(None if seed is None else int(seed))
         self.domain = load_domain(domain, data_dir, search_by)
@@ -46,7 +48,7 @@ class DialogueManager:
 
     def reset(self) -> Act:
         """Starts a new conversation, and returns the greeting."""
-        self._system = System(self.domain, self._masks, self._mask_bye, self._rng)
+        self._system = System(self.domain, self._setting.masks, self._setting.mask_bye, self._rng)
         return self._system.last_act
 
     def respond(self, heard: Iterable[tuple[Act | str, float]] | Act | str) -> Act:

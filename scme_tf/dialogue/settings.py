@@ -1,6 +1,6 @@
 """The six benchmark settings: how noisy the channel is, who the user is, whether masks are on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 MAX_TURNS = 25
@@ -91,6 +91,7 @@ class Setting:
     noise: Noise | None
     masks: bool
     habits: Habits
+    mask_bye: bool = False
 
 
 SETTINGS = {
@@ -103,7 +104,9 @@ SETTINGS = {
 }
 
 
-def get_setting(number: int) -> Setting:
+def get_setting(number: int, mask_bye: bool = False) -> Setting:
     if isinstance(number, bool) or not isinstance(number, Integral) or number not in SETTINGS:
         raise ValueError(f"Unknown dialogue setting {number!r}; choose a number from 1 to 6.")
-    return SETTINGS[number]
+    if mask_bye not in (True, False):
+        raise ValueError(f"mask_bye must be True or False, not {mask_bye!r}.")
+    return replace(SETTINGS[number], mask_bye=mask_bye)

@@ -9,7 +9,7 @@ from tf_agents.environments import py_environment, wrappers
 from tf_agents.trajectories import StepType, TimeStep
 
 from scme_tf.common.compilation import DirectFunction
-from scme_tf.common.errors import require, require_counts
+from scme_tf.common.errors import require, require_counts, require_flags
 from scme_tf.common.tensors import Nest, as_variables, time_slice
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.transitions import Transitions, within_episode
@@ -53,6 +53,7 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
         reward_spec = env.time_step_spec().reward
         require(getattr(reward_spec, "shape", None) == (), "The reward must be one number.")
         require_counts(train_every=train_every)
+        require_flags(train=train)
         curiosity.check_specs(env.observation_spec(), env.action_spec())
         curiosity.build()
         super().__init__(env)
@@ -75,6 +76,7 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
 
     @enabled.setter
     def enabled(self, value: bool) -> None:
+        require_flags(enabled=value)
         if value:
             self.curiosity.claim("CuriosityWrapper", trains=self._train, pays=True)
         self._enabled = value

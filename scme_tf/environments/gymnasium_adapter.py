@@ -1,7 +1,9 @@
 """Gymnasium environments as one TF-Agents environment."""
 
 import logging
+import traceback
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -11,11 +13,13 @@ from tf_agents.environments import py_environment
 from tf_agents.specs import BoundedArraySpec
 from tf_agents.trajectories import TimeStep
 
-from scme_tf.common.errors import UsageError, require
+from scme_tf.common.errors import UsageError, require, require_counts, require_flags
 from scme_tf.common.masks import mask_key
 from scme_tf.common.tensors import Nest
 from scme_tf.environments.player import LAST, Player
 from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations
+
+_log = logging.getLogger(__name__)
 
 
 class GymnasiumEnvironment(py_environment.PyEnvironment):
@@ -41,6 +45,7 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         enumerate_choices: bool = False,
     ) -> None:
         super().__init__()
+        require_flags(enumerate_choices=enumerate_choices)
         envs = gymnasium.make(envs) if isinstance(envs, str) else envs
         self._batched = isinstance(envs, Sequence)
         members: list[Any] = list(envs) if isinstance(envs, Sequence) else [envs]
@@ -85,6 +90,8 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
 
     def seed(self, seed: int | None) -> None:
         """Seeds the next reset, which the next step then is."""
+        if seed is not None:
+            require_counts(0, seed=seed)
         seeds = np.random.SeedSequence(seed).generate_state(len(self.players)) >> 1
         for player, own_seed in zip(self.players, seeds.tolist(), strict=True):
             player.reseed(own_seed)
@@ -99,9 +106,7 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
     def set_state(self, state: list[dict[str, Any]]) -> None:
         exact = [self._play(p.set_state, s) for p, s in zip(self.players, state, strict=True)]
         if not all(exact):
-            logging.getLogger(__name__).warning(
-                "This environment does not repeat itself; it starts new episodes."
-            )
+            _log.warning("This environment does not repeat itself; it starts new episodes.")
         self._current_time_step = None
         if "actions" in state[0]:
             self._current_time_step = self._time_step([(p.step_type, 0, 1) for p in self.players])
@@ -112,11 +117,15 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         self.players = players
 
     def render(self, mode: str = "rgb_array") -> Any:
-        return self.players[0].env.render()
+        return self._play(self.players[0].env.render)
 
     def close(self) -> None:
+        """A task that fails to close costs neither the results nor the error that came first."""
         for player in self.players:
-            player.env.close()
+            try:
+                self._play(player.env.close)
+            except UsageError as error:
+                _log.warning("While closing: %s", error)
 
     def _reset(self) -> TimeStep:
         for player in self.players:
@@ -143,8 +152,14 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
     def _play(self, function: Any, *arguments: Any) -> Any:
         try:
             return function(*arguments)
-        except Exception as error:
-            raise UsageError(f"The environment failed: {type(error).__name__}: {error}") from error
+        except UsageError:
+            raise
+        except (Exception, SystemExit) as error:
+            origin = traceback.extract_tb(error.__traceback__)[-1]
+            raise UsageError(
+                f"The environment failed in {Path(origin.filename).name}, line {origin.lineno}: "
+                f"{type(error).__name__}: {error}"
+            ) from error
 
     def _time_step(self, results: Sequence[tuple[int, float, float]]) -> TimeStep:
         step_type, reward, discount = np.array(results, np.float32).T

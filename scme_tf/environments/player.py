@@ -1,14 +1,30 @@
 """One Gymnasium environment, with a record from which its state can be rebuilt."""
 
+import math
+import reprlib
 import zlib
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
 from tf_agents.trajectories import StepType
 
+from scme_tf.common.errors import UsageError
+
 FIRST, MID, LAST = int(StepType.FIRST), int(StepType.MID), int(StepType.LAST)
 MAX_RECORDED_STEPS = 100_000
+
+
+def _malformed(what: str, expected: str, given: Any) -> UsageError:
+    return UsageError(f"The environment's {what} must be {expected}, not {reprlib.repr(given)}.")
+
+
+def _score(name: str, value: Any) -> float:
+    values = np.asarray(value)
+    if values.dtype.kind not in "biuf" or not math.isfinite(score := float(values.mean())):
+        raise _malformed(f"info[{name!r}]", "a truth value or a finite number", value)
+    return score
 
 
 class Player:
@@ -25,6 +41,9 @@ class Player:
     """
 
     def __init__(self, env: gymnasium.Env, seed: int) -> None:
+        for name in ("observation_space", "action_space"):
+            if not isinstance(space := getattr(env, name, None), gymnasium.Space):
+                raise _malformed(name, "a Gymnasium space", space)
         self.env = env
         self._core = env.unwrapped
         self._action_type = env.action_space.dtype
@@ -39,7 +58,11 @@ class Player:
 
     def reset(self) -> None:
         self._generator = self._core.np_random.bit_generator.state if self._seeded else None
-        self.observation, self.info = self.env.reset(seed=None if self._seeded else self._seed)
+        match self.env.reset(seed=None if self._seeded else self._seed):
+            case observation, {} as info:
+                self.observation, self.info = observation, info
+            case other:
+                raise _malformed("reset", "(observation, info dict)", other)
         self._seeded = True
         self._actions: list = []
         self._length, self._return = 0, 0.0
@@ -53,24 +76,32 @@ class Player:
             return self.step_type, 0.0, 1.0
         if not isinstance(action, int):
             action = np.array(action, self._action_type)
-        self.observation, reward, terminated, truncated, self.info = self.env.step(action)
+        result = self.env.step(action)
+        try:
+            self.observation, paid, terminated, truncated, self.info = result
+            reward, has_ended = float(paid), bool(terminated or truncated)
+        except (TypeError, ValueError):
+            expected = "(observation, one reward, terminated, truncated, info dict)"
+            raise _malformed("step", expected, result) from None
         self._length += 1
-        self._return += float(reward)
+        self._return += reward
         if self._length <= MAX_RECORDED_STEPS:
             self._actions.append(action)
-        if terminated or truncated:
+        if has_ended:
             self.episodes_left -= 1
-        self.step_type = LAST if terminated or truncated else MID
-        return self.step_type, float(reward), 0.0 if terminated else 1.0
+        self.step_type = LAST if has_ended else MID
+        return self.step_type, reward, 0.0 if terminated else 1.0
 
     def outcome(self) -> dict[str, float]:
         """The episode's `return` and `length`, and `success` or `distance` if the task has one."""
         outcome = {"return": self._return, "length": self._length}
+        if not isinstance(self.info, Mapping):
+            raise _malformed("info", "a dict", self.info)
         success = self.info.get("success", self.info.get("is_success"))
         if success is not None:
-            outcome["success"] = float(np.mean(success))
+            outcome["success"] = _score("success", success)
         if self._core.metadata.get("reports_distance"):  # Elsewhere it often means distance left.
-            outcome["distance"] = float(self.info["distance"])
+            outcome["distance"] = _score("distance", self.info.get("distance"))
         return outcome
 
     def get_state(self) -> dict[str, Any]:

@@ -33,6 +33,11 @@ def make_task(
         wrappers: Applied in order.
         search_by: Makes a dialogue domain of the table at `data_dir`, searched by these columns.
     """
+    require(isinstance(options, dict | None), f"make_task.options must be a dict, not {options!r}.")
+    require(
+        isinstance(wrappers, Sequence) and all(map(callable, wrappers)),
+        f"make_task.wrappers must be a list such as [@my_wrapper], not {wrappers!r}.",
+    )
     if search_by is not None:
         require("dialogue/" in name, f"--search_by is for dialogue/envN-Domain, not for {name!r}.")
         options = {**(options or {}), "search_by": search_by}
@@ -42,7 +47,7 @@ def make_task(
             env = wrapper(env)
     except UsageError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise UsageError(f"Cannot make the environment {name!r}: {error}") from error
     layer: Any = env
     while isinstance(layer, gymnasium.Wrapper):

@@ -71,10 +71,17 @@ class Sweep:
                 isinstance(values, list | tuple) and values,
                 f"{name} must be a list with something in it, not {values!r}.",
             )
+            require(
+                name.startswith("Sweep.grid") or all(isinstance(text, str) for text in values),
+                f"{name} must hold text, not {values!r}.",
+            )
         for name in self.bindings or {}:
             known = (*self.envs, *self.agents, *self.methods)
             require(name in known, f"Sweep.bindings names {name!r}, which is not in the sweep.")
-        if not isinstance(self.seeds, list | tuple):
+        if isinstance(self.seeds, list | tuple):
+            for seed in self.seeds:
+                require_counts(0, seed=seed)
+        else:
             require_counts(seeds=self.seeds)
 
     def jobs(self, root: Path, common: Choices) -> list[Job]:

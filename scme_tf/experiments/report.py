@@ -11,7 +11,7 @@ from typing import Any
 import gin
 import jinja2
 
-from scme_tf.common.errors import UsageError, require, require_between, require_counts
+from scme_tf.common.errors import UsageError, require_between, require_counts
 from scme_tf.experiments import embedding, inventory, plots
 from scme_tf.experiments.comparisons import Comparisons
 from scme_tf.experiments.report_folder import publish
@@ -53,7 +53,6 @@ class Report:
         study = Study(find_runs(root_dir))
         with_latents = embedding.candidates(study, tsne)
         folder = Path(root_dir).expanduser().resolve() / REPORT_FOLDER
-        require(folder.is_dir() or not folder.exists(), f"{folder} is a file. Move it away.")
         with exclusively(folder):
             files = _Files()
             page = _template().render(

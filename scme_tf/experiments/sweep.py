@@ -11,6 +11,7 @@ from typing import Any
 import gin
 import tqdm
 
+from scme_tf.common.errors import require
 from scme_tf.experiments import workers as places
 from scme_tf.experiments.grid import Job, Sweep
 from scme_tf.training import config
@@ -63,13 +64,21 @@ class Record:
 
 
 def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
-    """The jobs of the `Sweep` that `axes` and then the user's gin describe. Loads no TensorFlow."""
+    """The jobs of the `Sweep` that `axes` and the user's gin describe. Loads no TensorFlow."""
     gin.clear_config()
+    asked = {name: value for name, value in axes.items() if value}
     axes["envs"] = axes.get("envs") or [common.default_env]
     axes["agents"] = axes.get("agents") or [config.default_agent(axes["envs"][0])]
     given = [f"Sweep.{name} = {value!r}" for name, value in axes.items() if value]
     config.parse(*given, *common.overrides(), skip_unknown=True)
-    return Sweep().jobs(Path(root_dir).expanduser().resolve(), common)
+    sweep = Sweep()
+    for name, value in asked.items():
+        require(
+            getattr(sweep, name) == value,
+            f"A gin file or binding sets Sweep.{name} differently from its flag. To change a "
+            f'file\'s sweep, use --gin_param="Sweep.{name}={value!r}" instead of the flag.',
+        )
+    return sweep.jobs(Path(root_dir).expanduser().resolve(), common)
 
 
 def run_sweep(

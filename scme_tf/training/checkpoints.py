@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ def os_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except tf.errors.OpError as error:
-        cause = error.message.rpartition(";")[2].partition("\n")[0].partition("[")[0].strip()
+        cause = re.split(r";|}}", error.message.partition("\n")[0])[-1].partition("[")[0].strip()
         raise OSError(f"Cannot write {path}: {cause}") from error
 
 

@@ -133,6 +133,8 @@ def export(root_dir: Path | str, output: Path | str, file_format: str, choices: 
             _SAVED_MODEL,
         )
     require(is_ours or not path.exists(), f"{path} exists, and is not an earlier export.")
+    saves = RunFolder(root_dir).checkpoints.resolve()
+    require(not path.is_relative_to(saves), f"{saves} is for checkpoints. Export elsewhere.")
     model = load_model(root_dir, choices)
     from scme_tf.training.export import write_saved_model, write_tflite
 

@@ -127,6 +127,9 @@ def load(*sources: Path | str) -> Run:
     with blame_configuration():
         run = Run()  # type: ignore[call-arg]
     runtime.use_threads(run.threads)
+    from scme_tf.training import watchdog  # It needs TF-Agents.
+
+    watchdog.allow(run.timeout_seconds)
     return run
 
 
@@ -168,7 +171,7 @@ def blame_configuration() -> Iterator[None]:
         yield
     except UsageError:
         raise
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, AttributeError) as error:
         raise UsageError(f"Bad configuration: {error}") from error
 
 

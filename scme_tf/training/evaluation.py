@@ -52,12 +52,12 @@ class Evaluation:
         require_flags(sample=sample)
         if stop_at_success is not None:
             require_between(0, 1, stop_at_success=stop_at_success)
-        self._stop_at_success = stop_at_success
+        self.stop_at_success = stop_at_success
         self.count, self.episodes, self.sample = count, episodes, sample
         self._environments, self._max_episode_steps = environments, max_episode_steps
 
     def is_solved(self, scores: dict[str, float]) -> bool:
-        threshold = self._stop_at_success
+        threshold = self.stop_at_success
         return threshold is not None and scores.get("success", -1.0) >= threshold
 
     def acting(self, actor: Actor, random: RandomStream) -> Act:

@@ -52,6 +52,7 @@ class OffPolicyLoop(Loop):
         super().__init__(model, 1, environments, rollout_steps)
         require(per in self.used, f"OffPolicyLoop.per must be 'steps' or 'episodes', not {per!r}.")
         require_non_negative(updates=updates, warm_up_steps=warm_up_steps)
+        require(model.agent.train_sequence_length, "This agent needs Run.loop = @OnPolicyLoop.")
         novelty = tf.TensorSpec([]) if self._scorer and self._scorer.episodic else ()
         spec = tensor_spec.from_spec(Steps(model.time_step_spec, model.action_map.spec, novelty))
         row_bytes = sum(s.shape.num_elements() * s.dtype.size for s in tf.nest.flatten(spec))

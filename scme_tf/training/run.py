@@ -6,7 +6,13 @@ from typing import Any
 
 import gin
 
-from scme_tf.common.errors import require, require_counts, require_flags, require_non_negative
+from scme_tf.common.errors import (
+    UsageError,
+    require,
+    require_counts,
+    require_flags,
+    require_non_negative,
+)
 
 
 @gin.configurable
@@ -31,6 +37,7 @@ class Run:
         curiosity_name: The method's name in results, if not its own `label`.
         threads: CPU threads for one operation. Results depend on it in their last digits.
         checkpoint_seconds: Time between checkpoints.
+        timeout_seconds: The process ends if one call into the task takes this long; None to wait.
     """
 
     env: str
@@ -48,23 +55,36 @@ class Run:
     curiosity_name: str | None = None
     threads: int = 1
     checkpoint_seconds: float = 60.0
+    timeout_seconds: int | None = 600
 
     def __post_init__(self) -> None:
-        require(isinstance(self.env, str), f"Run.env must be a name, not {self.env!r}.")
+        for name in ("env", "agent_name", "curiosity_name", "data_dir"):
+            value = getattr(self, name)
+            require(
+                isinstance(value, str) or (value is None and name not in ("env", "agent_name")),
+                f"Run.{name} must be text, not {value!r}.",
+            )
         for name in ("agent", "loop", "curiosity"):
             value = getattr(self, name)
             require(
                 callable(value) or (value is None and name == "curiosity"),
                 f"Run.{name} must be a reference such as @Name, not {value!r}.",
             )
+        require(hasattr(self.loop, "iterate"), "Run.loop must be @OffPolicyLoop or @OnPolicyLoop.")
         require(
             None in (self.episodes, self.steps), "Give a budget of episodes or of steps, not both."
         )
-        unit, amount = self.budget
+        match self.default_budget:
+            case ["episodes" | "steps", _]:
+                unit, amount = self.budget
+            case other:
+                raise UsageError(f"Run.default_budget must be like ('steps', 1000), not {other!r}.")
         require_counts(threads=self.threads, **{unit: amount})
         require_flags(environment_pays=self.environment_pays)
         require_counts(0, seed=self.seed)
         require_non_negative(checkpoint_seconds=self.checkpoint_seconds)
+        if self.timeout_seconds is not None:
+            require_counts(timeout_seconds=self.timeout_seconds)
 
     @property
     def budget(self) -> tuple[str, int]:

@@ -14,7 +14,13 @@ from scme_tf.common.errors import UsageError, require
 from scme_tf.training.migrations import FORMAT_VERSION, HEADER, upgrade, version_of
 
 # These may change between sittings: they say when to stop and save, not what to compute.
-FREE_TO_CHANGE = ("Run.episodes", "Run.steps", "Run.default_budget", "Run.checkpoint_seconds")
+FREE_TO_CHANGE = (
+    "Run.episodes",
+    "Run.steps",
+    "Run.default_budget",
+    "Run.checkpoint_seconds",
+    "Run.timeout_seconds",
+)
 
 
 class FolderBusy(UsageError):
@@ -66,7 +72,9 @@ def write_text(path: Path, text: str) -> None:
 @contextlib.contextmanager
 def exclusively(folder: Path) -> Iterator[None]:
     """Creates the folder and keeps other processes out. The lock ends with its process."""
+    require(folder.is_dir() or not folder.exists(), f"{folder} is a file, not a folder.")
     folder.mkdir(parents=True, exist_ok=True)
+    require(os.access(folder, os.W_OK), f"{folder} is read-only.")
     with open(folder / ".lock", "w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -84,6 +92,12 @@ def reading(path: Path) -> Iterator[str]:
         raise
     except (ValueError, LookupError, TypeError) as error:
         raise UsageError(f"{path} is damaged: {error!r}") from None
+
+
+def _require_numbers(path: Path, fields: Any, *names: str) -> None:
+    for name in names:
+        is_there = isinstance(fields, dict) and isinstance(fields.get(name), int | float)
+        require(is_there, f"{path} is damaged: it lacks the number {name!r}.")
 
 
 class RunFolder:
@@ -153,7 +167,10 @@ class RunFolder:
         if not self.metrics.exists():
             return []
         with reading(self.metrics) as text:
-            return [json.loads(line) for line in text.splitlines() if line.strip()]
+            lines = [json.loads(line) for line in text.splitlines() if line.strip()]
+            for line in lines:
+                _require_numbers(self.metrics, line, "steps", "train_episodes", "return")
+            return lines
 
     def write_metrics(self, lines: list[dict[str, float]]) -> None:
         write_text(self.metrics, "".join(json.dumps(line) + "\n" for line in lines))
@@ -164,10 +181,8 @@ class RunFolder:
             return None
         with reading(self.result) as text:
             result = json.loads(text)
-            missing = (
-                {"evaluation", "used"} - result.keys() if isinstance(result, dict) else "object"
-            )
-            require(not missing, f"{self.result} is damaged: it lacks {missing}.")
+            _require_numbers(self.result, result["used"], "steps", "episodes")
+            _require_numbers(self.result, result["evaluation"], "return")
             return result
 
     def finished_result(self, budget: tuple[str, int]) -> dict[str, Any] | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import scme_tf
+from scme_tf.common.errors import require
 from scme_tf.common.randomness import derive_seed, seeded
 from scme_tf.training import checkpoints, config, runtime
 from scme_tf.training.evaluation import Evaluation, Evaluator
@@ -85,6 +86,11 @@ class Trainer:
                 _log.info(
                     "Resuming %s after %s steps.", folder.path, f"{self.loop.used['steps']:,}"
                 )
+            require(
+                saved or not folder.result.exists(),
+                f"{folder.path} has lost its checkpoint, so it cannot go on, and starting again "
+                "would replace its policy. Choose another folder.",
+            )
             remove(folder.result)
             folder.write_config(self.config_text)
             folder.write_metrics(self._metrics)
@@ -158,6 +164,8 @@ class Trainer:
         model, last = self.model, self._metrics[-1]
         if not model.agent.train_step_counter.numpy():
             _log.warning("The budget ended before the first update, so the policy is untrained.")
+        if self.evaluate.evaluation.stop_at_success is not None and "success" not in last:
+            _log.warning("Evaluation.stop_at_success had no effect: the task reports no success.")
         write_saved_model(model, folder.policy, read_bindings(self.config_text))
         result = {
             "env": self.run.env,

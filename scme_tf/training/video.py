@@ -26,6 +26,7 @@ PIXELS_PER_STEP = 2
 
 def compose(picture: np.ndarray, bonuses: Sequence[float] | None, limit: float) -> np.ndarray:
     """Enlarges a small picture, and adds the latest bonuses, from `-limit` to `limit`, below it."""
+    require(np.ndim(picture) in (2, 3), "The environment's render returned no picture.")
     image = Image.fromarray(np.asarray(picture, np.uint8)).convert("RGB")
     zoom = -(-MIN_WIDTH // image.width)
     width, top = (side * zoom + side * zoom % 2 for side in image.size)  # H.264 needs even sides.

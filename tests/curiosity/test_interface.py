@@ -137,6 +137,20 @@ def test_the_weight_can_change_under_a_compiled_function():
     assert bonus()[1, 0] == 0
 
 
+@pytest.mark.parametrize(
+    ("reward", "weight"), [(0.0, 0.005), (-0.1, 0.05), (1.0, 0.3), (50.0, 0.3)]
+)
+def test_the_default_weight_is_half_the_size_of_the_reward_within_limits(reward, weight):
+    model = Position(STATE, ACTION)
+    bonus = model.bonus(arriving_at([1, 5]), tf.fill([2, 1], reward))
+    np.testing.assert_allclose(bonus[:, 0], [-weight, weight], rtol=1e-4)
+    assert model.weight == pytest.approx(weight)
+    model.weight = 2
+    assert model.weight == 2
+    model.weight = None
+    assert model.weight == pytest.approx(weight)
+
+
 def test_metrics_compare_the_bonus_with_the_task_reward():
     model = Position(STATE, ACTION, weight=0.5)
     model.bonus(arriving_at([1, 5]), tf.constant([[-1.0], [3.0]]))

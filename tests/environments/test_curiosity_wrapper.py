@@ -73,9 +73,7 @@ def test_switched_off_it_pays_nothing_and_leaves_the_model_alone():
 def test_each_environment_has_its_own_episodic_memory():
     inner = GymnasiumEnvironment([toy_tasks.Corridor(2), toy_tasks.Corridor(5)])
     model = E3B(inner.observation_spec(), inner.action_spec(), weight=1.0)
-    model.scaler = type(
-        "Unscaled", (), {"update": lambda *_: None, "__call__": lambda _, raw, valid: raw}
-    )()
+    model.scaler.moments.standardise = lambda raw, limit: raw
     env = CuriosityWrapper(inner, model, train=False)
     steps = [(env.step([0, 0]), env.bonus) for _ in range(9)]
     seen, bonus = tf.nest.map_structure(lambda *rows: tf.stack(rows, 1), *steps)

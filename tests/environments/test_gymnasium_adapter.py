@@ -93,12 +93,21 @@ def test_an_environment_that_does_not_repeat_starts_a_new_episode(caplog):
         ("reward", "reward that is NaN or infinite"),
         ("empty mask", "no legal action"),
         ("wide mask", r"shape \(3,\), but there are 2 actions"),
-        ("raises", "RuntimeError: out of order"),
+        ("raises", r"toy_tasks.py, line \d+: RuntimeError: out of order"),
+        ("exits", "SystemExit"),
+        ("two rewards", r"step must be .*one reward.*array\(\[1., 1.\]\)"),
+        ("old step", "step must be .*terminated, truncated"),
+        ("old reset", r"reset must be \(observation, info dict\)"),
     ],
 )
 def test_a_faulty_environment_is_named(fault, cause):
     with pytest.raises(UsageError, match=cause):
         play(GymnasiumEnvironment(toy_tasks.Faulty(fault)), 4)
+
+
+def test_an_environment_that_cannot_close_only_warns(caplog):
+    GymnasiumEnvironment(toy_tasks.Faulty("close")).close()
+    assert "already gone" in caplog.text
 
 
 def test_an_unsupported_space_is_named():

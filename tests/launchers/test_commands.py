@@ -1,6 +1,7 @@
 """The installed commands, as a user runs them."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from scme_tf.training.migrations import FORMAT_VERSION
 
 ROOT = Path(__file__).parents[2]
 
@@ -21,11 +24,8 @@ def test_the_main_job_learns_and_writes_a_whole_run_folder(command, tmp_path):
     assert "success" in trained.stderr
 
     result = json.loads((tmp_path / "result.json").read_text())
-    assert (result["format_version"], result["curiosity"], result["evaluation"]) == (
-        2,
-        "scme-mi",
-        evaluation,
-    )
+    assert (result["curiosity"], result["evaluation"]) == ("scme-mi", evaluation)
+    assert result["format_version"] == FORMAT_VERSION
     lines = [json.loads(line) for line in (tmp_path / "metrics.jsonl").read_text().splitlines()]
     assert [line["train_episodes"] // 1000 for line in lines] == list(range(1, 11))
     assert (tmp_path / "learning_curve.png").stat().st_size > 5000
@@ -67,6 +67,8 @@ def test_fixed_policies(command):
         ("train", ["--root_dir=run", "--steps=0"], 2, "--steps"),
         ("train", ["--root_dir=run", "--curiosity=icn"], 1, "icn"),
         ("train", ["--root_dir=run", "--gin_param=dqn.discount=7"], 1, "discount"),
+        ("train", ["--root_dir=run", "--agent="], 2, "--agent: must not be empty"),
+        ("sweep", ["--root_dir=run", "--gin_file=sweeps/cartpole.gin", "--seeds=2"], 1, "seeds=2"),
         ("evaluate", [], 1, "--root_dir or --agent"),
         ("evaluate", ["--root_dir=run"], 1, "holds no run"),
         ("export", ["--root_dir=run", "--output=out"], 1, "holds no run"),
@@ -79,6 +81,13 @@ def test_a_mistake_gets_one_line(command, tmp_path, name, flags, status, cause):
     assert (done.returncode, done.stdout) == (status, "")
     assert cause in done.stderr and done.stderr.count("\n") == 1
     assert not any(tmp_path.iterdir())
+
+
+def test_a_task_that_hangs_is_named_and_ends_the_command(command, tmp_path):
+    flags = ["--env=toy_tasks:Hangs-v0", "--agent=a3c", "--curiosity=none"]
+    done = command("train", f"--root_dir={tmp_path}", *flags, "--gin_param=Run.timeout_seconds=3")
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert re.search(r"has not answered for 3 s, at .*toy_tasks.py, line \d+", done.stderr)
 
 
 @pytest.mark.parametrize("name", ["train", "evaluate", "export", "sweep", "report"])

@@ -3,7 +3,7 @@ import pytest
 from scme_tf import UsageError
 from scme_tf.training import config
 from scme_tf.training.config import Choices
-from scme_tf.training.run_folder import RunFolder, read_bindings
+from scme_tf.training.run_folder import RunFolder
 from scme_tf.training.trainer import Trainer
 
 
@@ -31,6 +31,10 @@ def operative(**choices):
         ({"gin_params": ["Run.seed = 5"], "seed": 7}, "Run.seed differently from --seed"),
         ({"gin_params": ["Run.curiosity = @RND"], "curiosity": "icm"}, "from --curiosity"),
         ({"gin_params": ["dqn.double = 'no'"]}, "True or False"),
+        ({"gin_params": ["Run.loop = @dqn"]}, "Run.loop must be"),
+        ({"gin_params": ["Run.loop = @OffPolicyLoop"], "agent": "a2c"}, "needs Run.loop"),
+        ({"gin_params": ["Run.default_budget = 5"]}, "default_budget must be like"),
+        ({"gin_params": ["make_task.options = {'mask_bye': 'no'}"]}, "mask_bye must be True"),
         ({"env": "Pendulum-v1"}, "DQN needs discrete actions"),
     ],
 )
@@ -65,13 +69,6 @@ def test_the_saved_configuration_alone_repeats_the_run(tmp_path, choices):
 
 def test_a_task_chosen_in_gin_gets_its_own_familys_settings():
     assert operative(gin_params=["Run.env = 'CartPole-v1'"]) == operative(env="CartPole-v1")
-
-
-def test_a_file_in_the_working_directory_does_not_replace_ours(tmp_path, monkeypatch):
-    (tmp_path / "agents").mkdir()
-    (tmp_path / "agents/dqn.gin").write_text("dqn.discount = 0.5")
-    monkeypatch.chdir(tmp_path)
-    assert read_bindings(operative(env="CartPole-v1"))["dqn.discount"] == "0.99"
 
 
 def test_gin_files_in_the_working_directory_do_not_replace_ours(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ import tensorflow as tf
 from scme_tf import UsageError
 from scme_tf.training import checkpoints, commands
 from scme_tf.training.config import Choices
+from scme_tf.training.migrations import HEADER
 from scme_tf.training.run_folder import RunFolder, exclusively
 from scme_tf.training.trainer import Trainer
 
@@ -160,6 +161,14 @@ def test_a_damaged_or_newer_folder_is_named(train):
     with pytest.raises(UsageError, match="model is damaged"):
         quick(train, steps=4000)
     assert folder.result.exists()
-    folder.config.write_text(folder.config.read_text().replace("format 2", "format 3"))
-    with pytest.raises(UsageError, match="format 3.*Upgrade"):
+    shutil.rmtree(folder.checkpoints)
+    result = folder.result.read_text()
+    with pytest.raises(UsageError, match="lost its checkpoint"):
+        quick(train, steps=4000)
+    assert folder.result.read_text() == result
+    folder.result.write_text('{"used": 3}')
+    with pytest.raises(UsageError, match="result.json is damaged"):
+        quick(train)
+    folder.config.write_text(f"{HEADER}99")
+    with pytest.raises(UsageError, match="format 99.*Upgrade"):
         commands.load_model(folder.path, Choices())

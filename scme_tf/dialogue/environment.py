@@ -146,11 +146,12 @@ class HandcraftedDialogue(gymnasium.Wrapper, gymnasium.utils.RecordConstructorAr
     """
 
     def __init__(self, env: gymnasium.Env):
-        if not isinstance(getattr(env, "unwrapped", None), DialogueEnv):
+        dialogue = getattr(env, "unwrapped", None)
+        if not isinstance(dialogue, DialogueEnv):
             raise ValueError(f"The handcrafted policy plays only dialogues, not {env}.")
         gymnasium.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
-        self._dialogue = env.unwrapped
+        self._dialogue = dialogue
 
     def step(self, action: Any = None) -> Step:
         return self._dialogue._play(self._dialogue.handcrafted_act())

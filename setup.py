@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 from setuptools import find_packages, setup
 
 EXTRAS = {
@@ -12,7 +15,7 @@ EXTRAS["dev"] = [*EXTRAS["test"], "ruff", "mypy", "import-linter"]
 
 setup(
     name="scme_tf",
-    version="0.3.0",
+    version=re.findall(r'__version__ = "(.*)"', Path("scme_tf/__init__.py").read_text())[0],
     description="Curiosity-driven exploration for TF-Agents",
     python_requires=">=3.10,<3.12",  # TF-Agents pins a pygame without wheels for later versions.
     packages=[*find_packages(include=["scme_tf*"]), "scme_tf.configs", "scme_tf.launchers"],

@@ -9,7 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-import scipy.stats
+import numpy as np
+
+from scme_tf.experiments.statistics import t_margin
 
 
 def measure(seed, domain, data_flags):
@@ -45,7 +47,7 @@ def main():
     runs = [measure(seed, *task) for seed in range(flags.seeds)]
     for name in runs[0]:
         values = [run[name] for run in runs]
-        margin = scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values)
+        margin = t_margin(np.array(values), 0.95)
         print(
             f"{name}: {statistics.fmean(values):.1f} ± {margin:.1f}; each seed:",
             *(f"{v:.1f}" for v in values),

@@ -16,7 +16,11 @@ def run() -> None:
     parser.add_argument(
         "--output", required=True, metavar="PATH", help="a folder, or a file for TFLite"
     )
-    parser.add_argument("--format", choices=["saved_model", "tflite"], default="saved_model")
+    parser.add_argument(
+        "--format",
+        choices=["saved_model", "tflite"],
+        help="default: tflite if the output's name ends so, or else saved_model",
+    )
     parser.add_data_dir()
     launch(parser, main)
 

@@ -8,8 +8,10 @@ import importlib
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import gin
@@ -48,10 +50,20 @@ def run_launcher(words, monkeypatch):
     assert not stop.value.code, words
 
 
+def with_free_ports(block):
+    """Dask's usual ports may belong to a scheduler of the developer's own."""
+    with contextlib.ExitStack() as held:
+        for port in set(re.findall(r"127\.0\.0\.1:(\d+)", block)):
+            free = held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            block = re.sub(rf"(?<=[:=]){port}\b", str(free), block)
+    return block
+
+
 def run_shell(block, monkeypatch):
     with contextlib.ExitStack() as background:
-        for words in commands_in(block):
+        for words in commands_in(with_free_ports(block)):
             if "--data_dir=testing_pydial" in words and not Path("testing_pydial").exists():
+                warnings.warn(f"Skipped without SCME_DIALOGUE_DATA: {words}", stacklevel=1)
                 continue
             if words[0].startswith("scme-"):
                 run_launcher(words, monkeypatch)

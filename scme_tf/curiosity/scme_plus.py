@@ -16,8 +16,6 @@ from scme_tf.curiosity.scme import divergence, gaussian
 from scme_tf.curiosity.transitions import Transitions
 from scme_tf.curiosity.visits import Trail, count_visits
 
-DEFAULT_WEIGHT = 0.015
-
 
 @gin.configurable
 class SCMEPlus(Curiosity):
@@ -28,8 +26,7 @@ class SCMEPlus(Curiosity):
     a state new.
 
     Args:
-        observation_spec: As for `Curiosity`, like `action_spec` and `**common`. The default
-            `weight` is 0.015.
+        observation_spec: As for `Curiosity`, like `action_spec` and `**common`.
         latent_size: Dimensions of z.
         hidden: Widths of the encoder; the decoder mirrors them.
         bottleneck: Factor of KL(q(z | s) || N(0, I)), times the root of the encoded
@@ -41,6 +38,7 @@ class SCMEPlus(Curiosity):
     """
 
     episodic = True
+    default_weight = 0.015
 
     def __init__(
         self,
@@ -57,8 +55,6 @@ class SCMEPlus(Curiosity):
         encoder: Layer | None = None,
         **common: Any,
     ) -> None:
-        if "weight" not in gin.get_bindings(Curiosity):
-            common.setdefault("weight", DEFAULT_WEIGHT)
         super().__init__(observation_spec, action_spec, **common)
         require_counts(latent_size=latent_size, horizon=horizon)
         require_counts(0, memory_steps=memory_steps)

@@ -1,6 +1,5 @@
 """One Gymnasium environment, with a record from which its state can be rebuilt."""
 
-import math
 import reprlib
 import zlib
 from collections.abc import Mapping
@@ -22,8 +21,8 @@ def _malformed(what: str, expected: str, given: Any) -> UsageError:
 
 def _score(name: str, value: Any) -> float:
     values = np.asarray(value)
-    if values.dtype.kind not in "biuf" or not math.isfinite(score := float(values.mean())):
-        raise _malformed(f"info[{name!r}]", "a truth value or a finite number", value)
+    if values.dtype.kind not in "biuf" or not 0 <= (score := float(values.mean())) <= 1:
+        raise _malformed(f"info[{name!r}]", "a truth value or a share from 0 to 1", value)
     return score
 
 
@@ -57,7 +56,8 @@ class Player:
         self.step_type = LAST
 
     def reset(self) -> None:
-        self._generator = self._core.np_random.bit_generator.state if self._seeded else None
+        bits = getattr(self._core.np_random, "bit_generator", None) if self._seeded else None
+        self._generator = bits and bits.state  # Not saved if the task brings another kind.
         match self.env.reset(seed=None if self._seeded else self._seed):
             case observation, {} as info:
                 self.observation, self.info = observation, info

@@ -71,6 +71,8 @@ def stack_observations(spec: Nest, observations: Sequence[Any], name: str = "obs
     if batch.dtype.kind == "f":
         if not np.isfinite(batch).all():
             raise UsageError(f"The {name} holds NaN or infinity.")
+    elif np.asarray(observations[0]).dtype.kind == "f" and (batch != np.array(observations)).any():
+        raise UsageError(f"The {name} holds fractions, but its space has whole numbers.")
     elif batch.dtype != np.uint8 and ((batch < spec.minimum) | (batch > spec.maximum)).any():
         raise UsageError(f"The {name} holds a value outside {spec.minimum} to {spec.maximum}.")
     return batch

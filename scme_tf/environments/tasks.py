@@ -1,6 +1,7 @@
 """From a name on the command line to a Gymnasium environment."""
 
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -71,6 +72,8 @@ def _make(name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium
     if name.startswith("mario/"):
         return MarioEnv(reward=name.removeprefix("mario/"), **options)
     if family_of(name) == "minigrid":
+        if re.search("BabyAI-|MiniGrid-(Fetch|GoTo|PutNear|LockedRoom)", name):
+            warnings.warn(f"{name} may need its mission's text, which is dropped.", stacklevel=1)
         categorical = import_extra("scme_tf.environments.minigrid", "minigrid").CategoricalGrid
         return categorical(gymnasium.make(name, disable_env_checker=True, **options))
     env = gymnasium.make(name, disable_env_checker=True, **options)

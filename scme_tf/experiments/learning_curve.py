@@ -4,7 +4,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from scme_tf.training.run_folder import RunFolder, atomically
+from scme_tf.common.files import atomically
+from scme_tf.training.run_folder import RunFolder
 
 
 def draw_learning_curve(root_dir: Path | str) -> None:

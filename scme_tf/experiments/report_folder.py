@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from scme_tf.common.errors import require
-from scme_tf.training.run_folder import atomically, write_text
+from scme_tf.common.files import atomically, write_text
 
 MANIFEST = ".written"  # The checksum and name of each file that a report wrote.
 

@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from scme_tf.common.errors import UsageError, require
+from scme_tf.common.files import reading
 from scme_tf.environments.names import GOAL_TASKS
 from scme_tf.training.migrations import FORMAT_VERSION, LATER_SETTINGS
-from scme_tf.training.run_folder import FREE_TO_CHANGE, RunFolder, reading
+from scme_tf.training.run_folder import FREE_TO_CHANGE, RunFolder
 
 REPORT_FOLDER, COMPACT_FILE, SWEEP_FILE = "report", "runs.jsonl", "sweep.json"
 STATES = ("finished", "unfinished", "missing", "failed", "damaged", "duplicate")
@@ -173,6 +174,8 @@ def _describe(bindings: dict[str, str]) -> dict[str, Any]:
     label = reference.lstrip("@").rpartition("/")[2].rpartition(".")[2].lower()
     # A folder from before a setting existed belongs with those that leave it unset.
     ignored = _NOT_SETTINGS | {name for name, _ in LATER_SETTINGS.items() & bindings.items()}
+    if value("search_by"):  # Then the table is the task.
+        ignored -= {"Run.data_dir"}
     budgets = [(unit, value(unit)) for unit in ("episodes", "steps") if value(unit) is not None]
     return {
         "env": value("env"),

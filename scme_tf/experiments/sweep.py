@@ -12,19 +12,21 @@ import gin
 import tqdm
 
 from scme_tf.common.errors import require
+from scme_tf.common.files import exclusively, reading, write_text
 from scme_tf.experiments import workers as places
 from scme_tf.experiments.grid import Job, Sweep
+from scme_tf.experiments.runs import SWEEP_FILE
 from scme_tf.training import config
 from scme_tf.training.config import Choices
 from scme_tf.training.migrations import FORMAT_VERSION
-from scme_tf.training.run_folder import RunFolder, exclusively, reading, write_text
+from scme_tf.training.run_folder import RunFolder
 
 
 class Record:
     """Every run that was asked for in a folder, and how it last ended. The report reads it."""
 
     def __init__(self, root: Path, jobs: Sequence[Job]) -> None:
-        self._root, self._path = root, root / "sweep.json"
+        self._root, self._path = root, root / SWEEP_FILE
         self._runs: dict[str, dict[str, Any]] = {}
         if self._path.exists():
             with reading(self._path) as text:
@@ -72,6 +74,7 @@ def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
     given = [f"Sweep.{name} = {value!r}" for name, value in axes.items() if value]
     config.parse(*given, *common.overrides(), skip_unknown=True)
     sweep = Sweep()
+    common.check_data_is_used(was_named="envs" in asked or [*sweep.envs] != [config.DEFAULT_ENV])
     for name, value in asked.items():
         require(
             getattr(sweep, name) == value,

@@ -13,14 +13,16 @@ from typing import Any
 
 from scme_tf.common.errors import UsageError, short_message
 from scme_tf.common.extras import import_extra
+from scme_tf.common.files import FolderBusy
 from scme_tf.experiments.grid import Job
 from scme_tf.training import config
-from scme_tf.training.run_folder import FolderBusy, RunFolder
+from scme_tf.training.run_folder import RunFolder
 
 Outcome = tuple[Job, str | None]  # A job, and why it failed if it did.
 
 SETUPS_PER_PROCESS = 20  # XLA never frees what it has compiled, about 75 MB for each.
 
+_DIED = "Its worker process died, or was ended because the task hung."
 _one_run_at_a_time = threading.Lock()  # gin's configuration belongs to the whole process.
 _warm: dict[str, Any] = {}  # This process's latest trainer, by its configuration less the seed.
 
@@ -113,7 +115,7 @@ def on_this_machine(jobs: Sequence[Job], workers: int) -> Generator[Outcome, Non
                     setups.add(job.setup)
                     future = process.submit(execute, job)
                     is_alive = future.exception() is None
-                    outcomes.put((job, future.result() if is_alive else "Its worker process died."))
+                    outcomes.put((job, future.result() if is_alive else _DIED))
                     job = backlog.take(job)
 
     others = set(multiprocessing.active_children())

@@ -10,7 +10,8 @@ from typing import Any
 import tensorflow as tf
 
 from scme_tf.common.errors import UsageError
-from scme_tf.training.run_folder import RunFolder, atomically, remove
+from scme_tf.common.files import atomically, remove
+from scme_tf.training.run_folder import RunFolder
 
 Variables = Mapping[str, tf.train.Checkpoint]  # By file name.
 

@@ -122,9 +122,12 @@ def record_video(root_dir: Path | str | None, choices: Choices, output: Path | s
     write_video(model, Evaluation(), path)
 
 
-def export(root_dir: Path | str, output: Path | str, file_format: str, choices: Choices) -> None:
+def export(
+    root_dir: Path | str, output: Path | str, file_format: str | None, choices: Choices
+) -> None:
     """Writes a run's latest policy. It replaces an earlier export, and nothing else."""
     path = Path(output).expanduser().resolve()
+    file_format = file_format or path.suffix.lower().removeprefix(".")
     if file_format == "tflite":
         is_ours = path.is_file() and path.read_bytes()[4:8] == b"TFL3"
     else:

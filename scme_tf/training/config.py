@@ -81,6 +81,13 @@ class Choices:
         is_table = self.data_dir and self.search_by
         return f"dialogue/env3-{Path(str(self.data_dir)).stem}" if is_table else DEFAULT_ENV
 
+    def check_data_is_used(self, was_named: bool) -> None:
+        """Unless the task was named, it is a built-in one, and the user's data would be ignored."""
+        require(
+            was_named or not self.data_dir or self.search_by,
+            "--data_dir needs --env=dialogue/env3-DOMAIN, or --search_by if it is a table.",
+        )
+
     def defaults(self) -> list[Path | str]:
         """The agent's file, its environment family's, the pair's, then the method's."""
         family = family_of(self.env or DEFAULT_ENV)
@@ -145,6 +152,7 @@ def configure(choices: Choices) -> Run:
             or all(getattr(run, f) == getattr(asked, f) for f in fields),
             f"A gin file or binding sets Run.{name} differently from --{name}. Remove one of them.",
         )
+    choices.check_data_is_used(was_named=bool(choices.env) or run.env != DEFAULT_ENV)
     if family_of(run.env) != family_of(asked.env):  # The user's own gin chose the task.
         return configure(dataclasses.replace(choices, env=run.env))
     return run
@@ -154,7 +162,9 @@ def configure_for(folder: RunFolder, choices: Choices) -> Run:
     """As `configure`, but a run that an earlier release began keeps that release's defaults."""
     if folder.config.exists() and folder.format_version() < FORMAT_VERSION:
         asked = configure(choices)
-        no_budget = ("Run.episodes = None", "Run.steps = None")
+        no_budget = ["Run.episodes = None", "Run.steps = None"] * bool(
+            asked.episodes or asked.steps
+        )
         load(folder.config_text(), *no_budget, *choices.overrides())
         run = load(upgrade(gin.config_str(_ONE_LINE), folder.format_version()))
         named = ["agent_name"] * bool(choices.agent)

@@ -21,6 +21,10 @@ def average(outcomes: Sequence[dict[str, float]]) -> dict[str, float]:
     return {name: statistics.fmean(o.get(name, 0.0) for o in outcomes) for name in names}
 
 
+class _CutOff(gymnasium.wrappers.TimeLimit):
+    """A limit that is ours, and not the task's."""
+
+
 @gin.configurable
 class Evaluation:
     """How a policy is tested. The same seed gives the same test episodes every time.
@@ -31,6 +35,7 @@ class Evaluation:
         sample: Let a stochastic policy sample its actions instead of acting greedily.
         environments: The most that are played side by side.
         max_episode_steps: Cuts off tasks without a time limit, where a policy may never finish.
+            The result then has `cut_off`, the share of episodes that lasted this long.
         stop_at_success: Ends the run at the first evaluation with at least this `success`.
     """
 
@@ -67,7 +72,7 @@ class Evaluation:
         def limited(env: gymnasium.Env) -> gymnasium.Env:
             if env.spec and env.spec.max_episode_steps:
                 return env
-            return gymnasium.wrappers.TimeLimit(env, self._max_episode_steps)
+            return _CutOff(env, self._max_episode_steps)
 
         return [limited(make()) for _ in range(min(self.episodes, self._environments))]
 
@@ -87,7 +92,10 @@ class Evaluation:
         outcomes = []
 
         def finish(player: Player) -> None:
-            outcomes.append(player.outcome())
+            outcome = player.outcome()
+            if isinstance(player.env, _CutOff) and outcome["length"] == self._max_episode_steps:
+                outcome["cut_off"] = 1.0
+            outcomes.append(outcome)
             if watch:
                 watch(player)
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
+from scme_tf.common.files import atomically
 from scme_tf.common.tensors import time_slice
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.transitions import Transitions, within_episode
 from scme_tf.training.collector import Collector
-from scme_tf.training.run_folder import atomically
 
 SAMPLE_SIZE = 500
 

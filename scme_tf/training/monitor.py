@@ -1,6 +1,7 @@
 """Showing a run as it goes: a progress bar, and TensorBoard scalars."""
 
 import contextlib
+import logging
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,8 @@ import tqdm
 from scme_tf.training.checkpoints import os_errors
 from scme_tf.training.evaluation import average
 from scme_tf.training.loop import Loop
+
+_log = logging.getLogger(__name__)
 
 Summary = tf.compat.v1.Summary
 
@@ -25,6 +28,7 @@ class Monitor:
         self._loop = loop
         self._unit, self._total = budget
         self._folder = folder
+        self._patience = 100_000
         with os_errors(folder):
             self._writer = tf.summary.create_file_writer(str(folder))
         self._bar = tqdm.tqdm(
@@ -47,6 +51,12 @@ class Monitor:
     def trained(self, loss: float | None) -> None:
         """Call after each iteration."""
         used = min(self._loop.used[self._unit], self._total)
+        if not used and self._loop.used["steps"] >= self._patience:
+            _log.warning(
+                "No episode has ended in %s steps. If none ever does, give --steps instead.",
+                f"{self._patience:,}",
+            )
+            self._patience *= 10
         if used * REPORTS // self._total == self._bar.n * REPORTS // self._total:
             return
         recent = average(self._loop.outcomes)

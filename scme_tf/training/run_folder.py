@@ -1,16 +1,14 @@
 """The files of a run. Imports no TensorFlow, so that reports can read them quickly."""
 
-import contextlib
-import fcntl
+import ast
 import json
-import os
 import re
-import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from scme_tf.common.errors import UsageError, require
+from scme_tf.common.files import reading, write_text
 from scme_tf.training.migrations import FORMAT_VERSION, HEADER, upgrade, version_of
 
 # These may change between sittings: they say when to stop and save, not what to compute.
@@ -23,75 +21,9 @@ FREE_TO_CHANGE = (
 )
 
 
-class FolderBusy(UsageError):
-    """Another process holds the folder's lock."""
-
-
 def read_bindings(text: str) -> dict[str, str]:
     """`{"Name.parameter": "value"}` from gin text with one binding to a line."""
     return dict(re.findall(r"(?m)^([\w./]+) = (.*)$", text))
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-@contextlib.contextmanager
-def atomically(path: Path) -> Iterator[Path]:
-    """Yields a place for a file or folder, which becomes `path` only once it is whole."""
-    partial = path.with_name(f".partial-{path.name}")
-    remove(partial)
-    try:
-        yield partial
-        for written in [*partial.rglob("*"), partial]:
-            _flush(written)
-        if path.is_dir():
-            shutil.rmtree(path)
-        partial.replace(path)
-        _flush(path.parent)
-    finally:
-        remove(partial)
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomically(path) as partial:
-        partial.write_text(text, "utf-8")
-
-
-@contextlib.contextmanager
-def exclusively(folder: Path) -> Iterator[None]:
-    """Creates the folder and keeps other processes out. The lock ends with its process."""
-    require(folder.is_dir() or not folder.exists(), f"{folder} is a file, not a folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    require(os.access(folder, os.W_OK), f"{folder} is read-only.")
-    with open(folder / ".lock", "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise FolderBusy(f"Another process is working in {folder}.") from None
-        yield
-
-
-@contextlib.contextmanager
-def reading(path: Path) -> Iterator[str]:
-    """Yields a file's text, and names the file if it or its content turns out to be damaged."""
-    try:
-        yield path.read_text("utf-8")
-    except UsageError:
-        raise
-    except (ValueError, LookupError, TypeError) as error:
-        raise UsageError(f"{path} is damaged: {error!r}") from None
 
 
 def _require_numbers(path: Path, fields: Any, *names: str) -> None:
@@ -150,10 +82,14 @@ class RunFolder:
                 require(not path.exists(), f"{path} would be overwritten. Choose another folder.")
             return
         saved, asked = self.read_config(), read_bindings(text)
+        free = set(FREE_TO_CHANGE)
+        data_dir = ast.literal_eval(saved.get("Run.data_dir", "None"))
+        if data_dir and not Path(data_dir).exists():  # The data has moved.
+            free.add("Run.data_dir")
         differences = [
             f"  {name}: {saved.get(name, 'not set')} there, {asked.get(name, 'not set')} here"
             for name in sorted(saved.keys() | (asked.keys() & set(explicit)))
-            if saved.get(name) != asked.get(name) and name not in FREE_TO_CHANGE
+            if saved.get(name) != asked.get(name) and name not in free
         ]
         differences.sort(key=lambda line: (not line.startswith("  Run."), "not set" in line))
         if len(differences) > 8:

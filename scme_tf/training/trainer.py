@@ -12,6 +12,7 @@ from typing import Any
 
 import scme_tf
 from scme_tf.common.errors import require
+from scme_tf.common.files import exclusively, reading, remove
 from scme_tf.common.randomness import derive_seed, seeded
 from scme_tf.training import checkpoints, config, runtime
 from scme_tf.training.evaluation import Evaluation, Evaluator
@@ -20,7 +21,7 @@ from scme_tf.training.latents import write_latents
 from scme_tf.training.model import Model
 from scme_tf.training.monitor import Monitor
 from scme_tf.training.run import Run
-from scme_tf.training.run_folder import RunFolder, exclusively, read_bindings, reading, remove
+from scme_tf.training.run_folder import RunFolder, read_bindings
 
 _log = logging.getLogger(__name__)
 
@@ -83,6 +84,8 @@ class Trainer:
                 return result
             if saved := folder.checkpoint_folders():
                 self._restore(saved[-1])
+                if "replay" in self._variables and not any(saved[-1].glob("replay.*")):
+                    _log.warning("A sweep did not keep this run's replay, so it starts empty.")
                 _log.info(
                     "Resuming %s after %s steps.", folder.path, f"{self.loop.used['steps']:,}"
                 )

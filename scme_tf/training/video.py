@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from scme_tf.common.errors import require
+from scme_tf.common.files import atomically
 from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.environments.curiosity_wrapper import CuriosityWrapper
 from scme_tf.environments.tasks import make_task
 from scme_tf.training.evaluation import Evaluation
 from scme_tf.training.model import Model
-from scme_tf.training.run_folder import atomically
 
 MAX_STEPS = 3_000
 MIN_WIDTH = 400

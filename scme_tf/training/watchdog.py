@@ -9,17 +9,19 @@ import time
 import traceback
 from types import FrameType
 
+from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.player import Player
 from scme_tf.environments.tasks import make_task
 
 NOTICE_SECONDS = 30
 
 _log = logging.getLogger(__name__)
-_CALLS = {f.__code__ for f in (Player.reset, Player.step, make_task.__wrapped__)}
+_WATCHED = (Player.reset, Player.step, GymnasiumEnvironment.render, GymnasiumEnvironment.close)
+_CALLS = {function.__code__ for function in (*_WATCHED, make_task.__wrapped__)}
 
 
 class _Watchdog(threading.Thread):
-    """Looks at every thread's stack once a second.
+    """Looks at every thread's stack once a second, unless C code holds the interpreter's lock.
 
     Nothing can interrupt a call that is stuck in another thread or in C, so it ends the process,
     which loses no more than a kill does.

@@ -142,6 +142,7 @@ def test_the_weight_can_change_under_a_compiled_function():
 )
 def test_the_default_weight_is_half_the_size_of_the_reward_within_limits(reward, weight):
     model = Position(STATE, ACTION)
+    assert model.weight == pytest.approx(0.3)
     bonus = model.bonus(arriving_at([1, 5]), tf.fill([2, 1], reward))
     np.testing.assert_allclose(bonus[:, 0], [-weight, weight], rtol=1e-4)
     assert model.weight == pytest.approx(weight)

@@ -10,7 +10,7 @@ from tf_agents.environments.utils import validate_py_environment
 
 from scme_tf import GymnasiumEnvironment, UsageError
 from scme_tf.curiosity.features import Features
-from scme_tf.environments.spaces import ActionMap
+from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations
 from scme_tf.environments.tasks import make_task
 
 
@@ -103,6 +103,21 @@ def test_an_environment_that_does_not_repeat_starts_a_new_episode(caplog):
 def test_a_faulty_environment_is_named(fault, cause):
     with pytest.raises(UsageError, match=cause):
         play(GymnasiumEnvironment(toy_tasks.Faulty(fault)), 4)
+
+
+def test_fractions_are_not_rounded_into_a_space_of_bytes():
+    spec = spec_of(spaces.Box(0, 255, (2,), np.uint8))
+    assert stack_observations(spec, [np.float32([3, 255])]).tolist() == [[3, 255]]
+    with pytest.raises(UsageError, match="fractions"):
+        stack_observations(spec, [np.float32([0.7, 1])])
+
+
+def test_a_task_with_its_own_kind_of_generator_plays_on():
+    task = toy_tasks.Corridor()
+    env = GymnasiumEnvironment(task, seed=0)
+    env.reset()
+    task.np_random = np.random.RandomState(0)
+    assert play(env, 4)[-1].is_first() and json.dumps(env.get_state())
 
 
 def test_an_environment_that_cannot_close_only_warns(caplog):

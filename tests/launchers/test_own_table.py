@@ -8,6 +8,7 @@ import pytest
 
 from scme_tf import UsageError
 from scme_tf.experiments import sweep
+from scme_tf.experiments.runs import find_runs
 from scme_tf.launchers.common import Parser, choices_from
 from scme_tf.training import commands
 from scme_tf.training.config import Choices
@@ -34,7 +35,14 @@ def test_a_run_remembers_its_table_and_outlives_edits_to_it(tmp_path):
     small = ["Evaluation.count = 1", "Evaluation.episodes = 5"]
     flags = parse(f"--data_dir={table}", "--search_by=colour,size,brand")
     commands.train(run, choices_from(flags, curiosity="none", episodes=1, gin_params=small))
-    result = commands.train(run, Choices(curiosity="none", episodes=60, gin_params=small))
+    before = find_runs(run)[0].settings
+    with pytest.raises(UsageError, match="different run"):
+        commands.train(run, Choices(curiosity="none", data_dir=str(SAMPLE), gin_params=small))
+    (tmp_path / "moved").mkdir()
+    table = table.rename(tmp_path / "moved" / table.name)
+    choices = Choices(curiosity="none", episodes=60, data_dir=str(table), gin_params=small)
+    result = commands.train(run, choices)
+    assert find_runs(run)[0].settings != before  # So a report keeps two tables apart.
     assert result["env"] == "dialogue/env3-products" and result["used"]["episodes"] >= 60
     served = json.loads((run / "policy" / "environment.json").read_text())
     assert served["search_by"] == ["brand", "colour", "size"]

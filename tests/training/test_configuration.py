@@ -35,6 +35,7 @@ def operative(**choices):
         ({"gin_params": ["Run.loop = @OffPolicyLoop"], "agent": "a2c"}, "needs Run.loop"),
         ({"gin_params": ["Run.default_budget = 5"]}, "default_budget must be like"),
         ({"gin_params": ["make_task.options = {'mask_bye': 'no'}"]}, "mask_bye must be True"),
+        ({"data_dir": "."}, "--data_dir needs --env"),
         ({"env": "Pendulum-v1"}, "DQN needs discrete actions"),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from scme_tf import UsageError
-from scme_tf.training import config
+from scme_tf.training import commands, config
 from scme_tf.training.config import Choices
 from scme_tf.training.loop import Loop
 from scme_tf.training.trainer import Trainer
@@ -87,6 +87,13 @@ def test_scme_plus_finds_the_hilltop_and_the_run_stops_there(train):
     assert result["evaluation"]["success"] >= 0.9 and result["used"]["steps"] < 150_000
     train("Evaluation.stop_at_success = 0.9", steps=300_000, **settings)
     assert folder.read_result() == result
+
+
+@pytest.mark.parametrize(("limit", "cut_off"), [(2, 1.0), (4, None)])
+def test_an_evaluation_says_when_it_cut_episodes_off(limit, cut_off):
+    bindings = [f"Evaluation.max_episode_steps = {limit}"]
+    choices = Choices("toy_tasks:Corridor-v0", "random", gin_params=bindings)
+    assert commands.evaluate(None, choices)[0].get("cut_off") == cut_off
 
 
 def test_the_loop_keeps_the_papers_ratio_of_updates_to_dialogues():

@@ -24,6 +24,7 @@ def test_a_run_of_format_1_is_reported_evaluated_and_continued_with_its_own_sett
     assert [run.evaluation for run in find_runs(folder.path)] == [result["evaluation"]]
     assert commands.evaluate(folder.path, Choices())[0] == result["evaluation"]
 
+    assert commands.train(folder.path, Choices(env="CartPole-v1")) == result
     commands.train(folder.path, Choices(env="CartPole-v1", agent="dqn", steps=4500))
     assert folder.read_metrics()[:2] == lines and folder.read_result()["used"]["steps"] >= 4500
     assert folder.format_version() == 1 and folder.read_config()["dqn.hidden"] == "(16,)"

@@ -11,10 +11,11 @@ import pytest
 import tensorflow as tf
 
 from scme_tf import UsageError
+from scme_tf.common.files import exclusively
 from scme_tf.training import checkpoints, commands
 from scme_tf.training.config import Choices
 from scme_tf.training.migrations import HEADER
-from scme_tf.training.run_folder import RunFolder, exclusively
+from scme_tf.training.run_folder import RunFolder
 from scme_tf.training.trainer import Trainer
 
 SMALL = ("Evaluation.episodes = 10", "dqn.hidden = (16,)", "OffPolicyLoop.replay_capacity = 1000")

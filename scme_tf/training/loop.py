@@ -16,6 +16,7 @@ from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.common.steps import Steps
 from scme_tf.common.tensors import Nest, time_slice
 from scme_tf.environments.curiosity_wrapper import CuriosityWrapper
+from scme_tf.training import runtime
 from scme_tf.training.collector import Collector, compile_actor
 from scme_tf.training.model import Model
 
@@ -40,6 +41,8 @@ class Loop(abc.ABC):
         self.outcomes: collections.deque[dict[str, float]] = collections.deque(maxlen=200)
         self._counting = threading.Lock()
         self._xla = suits_xla(model.actor.features.has_images)
+        if self._xla:
+            runtime.start_xla_quietly()
         self._scorer = None if model.run.environment_pays else model.curiosity
         random = RandomStream()
         self.states = {"loop": tf.train.Checkpoint(random=random)}

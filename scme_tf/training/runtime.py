@@ -1,6 +1,7 @@
 """The process around a run: TensorFlow's start-up, its threads, and signals."""
 
 import contextlib
+import functools
 import gc
 import importlib
 import os
@@ -57,6 +58,14 @@ def use_threads(count: int) -> None:
     with contextlib.suppress(RuntimeError):  # A program that has run TensorFlow keeps its own.
         threading_options.set_intra_op_parallelism_threads(count)
         threading_options.set_inter_op_parallelism_threads(1)
+
+
+@functools.cache
+def start_xla_quietly() -> None:
+    """TensorFlow 2.19 announces XLA's first use whatever the log level."""
+    tf = importlib.import_module("tensorflow")
+    with silenced():
+        tf.function(tf.negative, jit_compile=True, autograph=False)(tf.ones([]))
 
 
 class Stopped(KeyboardInterrupt):

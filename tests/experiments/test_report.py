@@ -258,7 +258,7 @@ def test_the_command_applies_gin_caps_tsne_and_loads_no_tensorflow(tmp_path):
         )
     flags = [f"--root_dir={tmp_path}", "--gin_param=Report.tsne_runs=2"]
     command = [sys.executable, "-X", "importtime", "-m", "scme_tf.launchers.report", *flags]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "jinja2" in imported and "tensorflow" not in imported
     page = tmp_path / "report/index.html"

@@ -59,14 +59,14 @@ def test_a_mario_configuration_of_format_1_repeats_its_run_in_a_new_folder(folde
 
 def test_a_mario_run_of_format_2_keeps_its_encoder_in_its_folder_and_in_a_new_one(folder):
     text = folder.config.read_text().replace("CartPole-v1", "mario/dense")
-    encoder = "\ndqn.encoder = @pixel_encoder()\npixel_encoder.features = 256\n"
+    encoder = "\ninclude 'agents/a2c.gin'\npixel_encoder.features = 256\n"
     folder.config.write_text(text.replace("format 1", "format 2") + encoder)
 
-    config.configure(Choices("mario/dense"))
+    config.configure(Choices("mario/dense", "a2c"))
     assert config.gin.query_parameter("pixel_encoder.centre_rows") is True
-    config.configure_for(folder, Choices("mario/dense"))
+    config.configure_for(folder, Choices("mario/dense", "a2c"))
     assert config.gin.query_parameter("pixel_encoder.centre_rows") is False
-    config.configure(Choices(gin_files=[str(folder.config)]))
+    config.configure(Choices("mario/dense", "a2c", gin_files=[str(folder.config)]))
     assert config.gin.query_parameter("pixel_encoder.centre_rows") is False
     assert config.gin.query_parameter("make_task.options") is None
 

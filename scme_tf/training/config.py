@@ -22,6 +22,7 @@ from scme_tf.training.run_folder import RunFolder, read_bindings
 
 DEFAULT_ENV, DEFAULT_AGENT, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "dqn", "scme-mi"
 _ONE_LINE = 100_000  # A line length at which gin wraps no value.
+_GIN_ERRORS = (ValueError, TypeError, SyntaxError, OSError, ImportError, tokenize.TokenError)
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 GIN_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "gin"
@@ -113,7 +114,7 @@ def parse(*sources: Path | str, skip_unknown: bool = False) -> None:
             try:
                 text = source.read_text("utf-8-sig") if isinstance(source, Path) else source
                 gin.parse_config(upgrade(text, version_of(text)), skip_unknown)
-            except (ValueError, SyntaxError, OSError, ImportError, tokenize.TokenError) as error:
+            except _GIN_ERRORS as error:
                 cause = re.split(
                     r"\n\s*In (?:bindings|file)", getattr(error, "msg", None) or str(error)
                 )[0]

@@ -59,7 +59,7 @@ def test_a_mario_configuration_of_format_1_repeats_its_run_in_a_new_folder(folde
 
 def test_a_mario_run_of_format_2_keeps_its_encoder_in_its_folder_and_in_a_new_one(folder):
     text = folder.config.read_text().replace("CartPole-v1", "mario/dense")
-    encoder = "\ninclude 'agents/a2c.gin'\npixel_encoder.features = 256\n"
+    encoder = config.find_file("a2c", "agents").read_text() + "pixel_encoder.features = 256\n"
     folder.config.write_text(text.replace("format 1", "format 2") + encoder)
 
     config.configure(Choices("mario/dense", "a2c"))

@@ -1,49 +1,94 @@
-"""Prints the exploration benchmark's table: python benchmarks/steps_to_solve.py results/exploration
+"""Prints how soon each method solves each task, and draws the curves if given a file for them.
+
+    python benchmarks/steps_to_solve.py results/exploration [curves.png]
 
 A run that never reaches 90% success counts as its whole budget.
 """
 
-import collections
 import math
-import statistics
 import sys
 
+import numpy as np
+from matplotlib import ticker
+from matplotlib.figure import Figure
+
+from scme_tf.experiments import plots, statistics
 from scme_tf.experiments.runs import find_runs
-from scme_tf.experiments.statistics import mean_of_seeds
+from scme_tf.experiments.study import Study
+
+OURS = "scme-plus"
+study = Study(find_runs(sys.argv[1]))
+methods = sorted(study.methods, key=lambda method: method.curiosity != OURS)
 
 
 def is_solved(run):
     return run.evaluation.get("success", 0) >= 0.9
 
 
-def steps(run):
-    return run.used["steps"] if is_solved(run) else run.budget[1]
+def log_steps(task, method):
+    """Of each seed, in thousands."""
+    runs = study.finished(task, method)
+    return [math.log((r.used["steps"] if is_solved(r) else r.budget[1]) / 1000) for r in runs]
 
 
-def cell(runs):
-    """The geometric mean in thousands, its 95% interval, and the seeds that solved the task."""
+def text(estimate, digits=0, unit="k"):
+    """An estimate of a logarithm, as a geometric mean with its interval."""
+    logarithms = [estimate.value, *(estimate.interval or ())]
+    value, *ends = (f"{math.exp(x):,.{digits}f}" for x in logarithms)
+    return value + unit + (f" ({' to '.join(ends)})" if len(set(ends)) == 2 else "")
+
+
+def cell(task, method):
+    runs = study.finished(task, method)
     if not runs:
         return "not run"
-    mean = mean_of_seeds([math.log(steps(run) / 1000) for run in runs], 0.95)
-    interval = (
-        " ({:,.0f} to {:,.0f})".format(*map(math.exp, mean.interval)) if mean.interval else ""
-    )
-    return f"{math.exp(mean.value):,.0f}k{interval}, {sum(map(is_solved, runs))}/{len(runs)}"
+    mean = statistics.mean_of_seeds(log_steps(task, method), 0.95)
+    return f"{text(mean)}, {sum(map(is_solved, runs))}/{len(runs)}"
 
 
-def overall(groups):
-    if not all(groups):
+def over_tasks(statistic, *compared, **style):
+    samples = [log_steps(task, method) for method in compared for task in study.tasks]
+    if not all(samples):
         return "incomplete"
-    means = [statistics.geometric_mean(map(steps, runs)) for runs in groups]
-    return f"{statistics.geometric_mean(means) / 1000:,.0f}k"
+    return text(statistics.stratified_bootstrap(statistic, samples, 0.95, 10_000), **style)
 
 
-cells = collections.defaultdict(list)
-for run in find_runs(sys.argv[1]):
-    if run.is_finished:
-        cells[run.env, run.curiosity].append(run)
-tasks, methods = (sorted(set(names)) for names in zip(*cells, strict=True))
-rows = [["Task", *(f"`{method}`" for method in methods)], ["---"] * (len(methods) + 1)]
-rows += [[task, *(cell(cells[task, method]) for method in methods)] for task in tasks]
-rows += [["Geometric mean", *(overall([cells[t, m] for t in tasks]) for m in methods)]]
+def difference(*samples):
+    half = len(samples) // 2
+    return statistics.mean(*samples[:half]) - statistics.mean(*samples[half:])
+
+
+def draw_curves(path):
+    """Each seed's test success and their mean. A run that has stopped keeps its last value."""
+    styles, figure = plots.method_styles(study), Figure((10, 5.6), layout="constrained")
+    for axes, task in zip(figure.subplots(2, 3, sharey=True).flat, study.tasks, strict=True):
+        for method in reversed(methods):
+            runs, style = study.finished(task, method), styles[str(method)]
+            curves = [(run.curve["steps"], run.curve["success"]) for run in runs]
+            grid, seeds = statistics.on_common_grid(curves)
+            for curve in curves:
+                axes.plot(*curve, linewidth=0.6, alpha=0.35, **style)
+            end = runs[0].budget[1]
+            mean = np.pad(seeds.mean(0), (0, 1), "edge")
+            axes.plot([*grid, end], mean, linewidth=2, label=method.curiosity, **style)
+        axes.set_title(task.replace("MiniGrid-", "").removesuffix("-v0"), size=10)
+        axes.set(xscale="log", xlim=(grid[0], end), ylim=(-0.02, 1.02))
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+        axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    figure.supxlabel("training steps", size=10)
+    figure.supylabel("test success", size=10)
+    handles, labels = axes.get_legend_handles_labels()
+    figure.legend(handles[::-1], labels[::-1], loc="outside upper center", ncols=6, frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+rows = [["Task", *(f"`{m.curiosity}`" for m in methods)], ["---"] * (len(methods) + 1)]
+rows += [[task, *(cell(task, method) for method in methods)] for task in study.tasks]
+rows += [["Geometric mean", *(over_tasks(statistics.mean, method) for method in methods)]]
+ratios = [over_tasks(difference, m, methods[0], digits=1, unit="x") for m in methods[1:]]
+rows += [[f"Over `{methods[0].curiosity}`", "", *ratios]]
 print("\n".join(f"| {' | '.join(row)} |" for row in rows))
+if len(sys.argv) > 2:
+    draw_curves(sys.argv[2])

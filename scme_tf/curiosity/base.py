@@ -28,8 +28,8 @@ class Curiosity(tf.Module, abc.ABC):
     Args:
         observation_spec: Array or tensor specs. A top-level `mask` or `action_mask` is ignored.
         action_spec: Array or tensor specs.
-        weight: Standard deviation of the bonus, in units of the task's reward. None gives the
-            method's `default_weight`.
+        weight: Standard deviation of the bonus, in units of the task's reward. None gives half
+            the recent mean size of that reward, kept between 0.005 and `most_weight`.
         learning_rate: Of the model's own Adam optimiser.
         batch_size: Longer sequences are learnt in pieces of about this many transitions.
 
@@ -37,8 +37,7 @@ class Curiosity(tf.Module, abc.ABC):
         observations: Encodes observations, and gives their likelihood.
         actions: The same for actions.
         random: The source of every random draw.
-        default_weight: If None, half the recent mean size of the task's reward, kept between
-            0.005 and 0.3.
+        most_weight: The limit of a weight that follows the reward.
         loss_weights: Factor of each term of `losses`; 1 where none is given.
         bonus_term: The term of `losses` that equals `raw_bonus`, if the method scores a
             transition just before learning from it. That saves a second pass.
@@ -46,7 +45,7 @@ class Curiosity(tf.Module, abc.ABC):
 
     episodic = False
     bonus_term: str | None = None
-    default_weight: float | None = None
+    most_weight = 0.3
 
     def __init_subclass__(cls) -> None:
         # gin would record an inherited signature's defaults under the subclass's name, where
@@ -72,7 +71,7 @@ class Curiosity(tf.Module, abc.ABC):
         self.observations = Features(observation_spec)
         self.actions = Features(action_spec)
         self.random = RandomStream()
-        self.scaler = BonusScaler(self.default_weight if weight is None else weight)
+        self.scaler = BonusScaler(weight)
         self.loss_weights: dict[str, float] = {}
         self._learning_rate = learning_rate
         self._batch_size = batch_size
@@ -131,7 +130,7 @@ class Curiosity(tf.Module, abc.ABC):
 
     @weight.setter
     def weight(self, value: float | None) -> None:
-        self.scaler.set_weight(self.default_weight if value is None else value)
+        self.scaler.set_weight(value)
 
     def learn(self, transitions: Transitions) -> tf.Tensor:
         """Trains the model with one pass over the transitions; returns the mean loss."""
@@ -226,7 +225,7 @@ class Curiosity(tf.Module, abc.ABC):
         return transitions._replace(action=tf.nest.pack_sequence_as(transitions.action, [*actions]))
 
     def _weight(self) -> tf.Tensor:
-        return self.scaler.weight_for(reward_size=self._sizes.mean[2])
+        return self.scaler.weight_for(self._sizes.mean[2], self.most_weight)
 
     def _scale(
         self, raw: tf.Tensor, transitions: Transitions, task_reward: tf.Tensor | None

@@ -5,7 +5,7 @@ import tensorflow as tf
 from scme_tf.common.errors import require_non_negative
 from scme_tf.common.moments import RunningMoments
 
-SHARE_OF_REWARD, LEAST_WEIGHT, MOST_WEIGHT = 0.5, 0.005, 0.3
+SHARE_OF_REWARD, LEAST_WEIGHT = 0.5, 0.005
 _FOLLOWS_REWARD = -1.0  # Stands for None in the variable.
 
 
@@ -33,9 +33,9 @@ class BonusScaler(tf.Module):
             require_non_negative(weight=weight)
         self.weight.assign(_FOLLOWS_REWARD if weight is None else weight)
 
-    def weight_for(self, reward_size: tf.Tensor) -> tf.Tensor:
+    def weight_for(self, reward_size: tf.Tensor, most: float) -> tf.Tensor:
         """The weight where the task pays this much a step. A fixed one would drown rare rewards."""
-        following = tf.clip_by_value(SHARE_OF_REWARD * reward_size, LEAST_WEIGHT, MOST_WEIGHT)
+        following = tf.clip_by_value(SHARE_OF_REWARD * reward_size, LEAST_WEIGHT, most)
         return tf.where(self.weight < 0, following, self.weight)
 
     def update(self, raw: tf.Tensor, valid: tf.Tensor) -> None:

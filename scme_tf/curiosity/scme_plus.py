@@ -38,7 +38,7 @@ class SCMEPlus(Curiosity):
     """
 
     episodic = True
-    default_weight = 0.015
+    most_weight = 0.03  # Its bonus has a heavy tail.
 
     def __init__(
         self,

@@ -81,8 +81,14 @@ def test_after_learning_static_makes_no_state_new_and_a_move_does():
     np.testing.assert_allclose(novelty[0], [1, 1 / 2, 1 / 3, 1], atol=0.08)
 
 
-def test_the_weight_has_a_default_of_its_own_which_python_and_gin_override():
-    assert SCMEPlus(STATE, ACTION).weight == pytest.approx(0.015)
+@pytest.mark.parametrize(("reward", "weight"), [(0.0, 0.005), (-0.04, 0.02), (1.0, 0.03)])
+def test_the_weight_follows_the_reward_up_to_a_lower_limit_than_other_methods(reward, weight):
+    model = SCMEPlus(STATE, ACTION)
+    model.bonus(random_transitions(4)._replace(novelty=tf.ones([4, 1])), tf.fill([4, 1], reward))
+    assert model.weight == pytest.approx(weight)
+
+
+def test_python_and_gin_override_the_weight():
     assert SCMEPlus(STATE, ACTION, weight=0.5).weight == 0.5
     gin.parse_config("Curiosity.weight = 0.25")
     assert SCMEPlus(STATE, ACTION).weight == 0.25

@@ -197,3 +197,14 @@ def test_names_cannot_lead_out_of_the_sweeps_folder(tmp_path):
 def test_a_wrong_grid_is_named(tmp_path, axes, cause):
     with pytest.raises(UsageError, match=cause):
         sweep.plan(tmp_path, Choices(), **axes)
+
+
+@pytest.mark.parametrize("name", config.shipped("sweeps"))
+def test_a_shipped_sweep_can_be_narrowed_to_one_method(tmp_path, name):
+    narrowed = Choices(gin_files=[f"sweeps/{name}.gin"], gin_params=["Sweep.methods = ['none']"])
+    assert {Path(job.choices.curiosity).stem for job in sweep.plan(tmp_path, narrowed)} == {"none"}
+
+
+def test_bindings_for_a_mistyped_name_are_refused(tmp_path):
+    with pytest.raises(UsageError, match="'imc', which is not in the sweep"):
+        sweep.plan(tmp_path, Choices(), bindings={"imc": ["dqn.epsilon = 0.0"]})

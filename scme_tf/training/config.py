@@ -20,7 +20,7 @@ from scme_tf.training.migrations import FORMAT_VERSION, upgrade, version_of
 from scme_tf.training.run import Run
 from scme_tf.training.run_folder import RunFolder, read_bindings
 
-DEFAULT_ENV, DEFAULT_AGENT, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "dqn", "scme-mi"
+DEFAULT_ENV, DEFAULT_AGENT, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "dqn", "scme-plus"
 _ONE_LINE = 100_000  # A line length at which gin wraps no value.
 _GIN_ERRORS = (ValueError, TypeError, SyntaxError, OSError, ImportError, tokenize.TokenError)
 

@@ -25,6 +25,11 @@ def assert_trains(train, env, agent, method, *bindings):
     assert (result["agent"], result["curiosity"]) == (agent, method)
     assert result["used"]["steps"] >= 600 and np.isfinite(result["evaluation"]["return"])
     assert folder.latents.exists() == (method not in ("none", "rnd", "e3b", "scme-plus"))
+    if folder.latents.exists():
+        predicted, actual, bonus = map(
+            np.load(folder.latents).get, ("predicted", "actual", "bonus")
+        )
+        assert predicted.shape == actual.shape == (len(bonus), actual.shape[1])
 
 
 @pytest.mark.parametrize(
@@ -79,9 +84,15 @@ def test_agents_learn_the_best_legal_action_and_never_take_an_illegal_one(
     assert folder.read_result()["evaluation"]["return"] >= 4.9  # Random play gets 2.8.
 
 
-def test_scme_plus_finds_the_hilltop_and_the_run_stops_there(train):
+@pytest.mark.parametrize("files", [[], ["environment-pays.gin"]])
+def test_scme_plus_finds_the_hilltop_and_the_run_stops_there(train, files):
     """Every step costs the same, so the reward gives no hint of the way."""
-    settings = {"env": "MountainCar-v0", "agent": "ppo", "curiosity": "scme-plus"}
+    settings = {
+        "env": "MountainCar-v0",
+        "agent": "ppo",
+        "curiosity": "scme-plus",
+        "gin_files": files,
+    }
     folder = train("Evaluation.stop_at_success = 0.9", steps=150_000, **settings)
     result = folder.read_result()
     assert result["evaluation"]["success"] >= 0.9 and result["used"]["steps"] < 150_000

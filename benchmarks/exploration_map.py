@@ -32,8 +32,7 @@ class OneMaze(gymnasium.Wrapper):
 
 figure = Figure((9, 6.2), layout="constrained")
 for axes, method in zip(figure.subplots(2, 3).flat, METHODS, strict=True):
-    bindings = ["make_task.wrappers = [@OneMaze]", "Curiosity.weight = 0.015"]
-    trainer = ours.trainer_for(TASK, "ppo", method, *bindings)
+    trainer = ours.trainer_for(TASK, "ppo", method, "make_task.wrappers = [@OneMaze]")
     visits.clear()
     ours.learning(trainer, "steps", STEPS)()
     maze = trainer.loop.collectors[0].env.players[0].env.unwrapped

@@ -61,8 +61,9 @@ def difference(*samples):
 def draw_curves(path):
     """Each seed's test success and their mean. A run that has stopped keeps its last value."""
     styles, figure = plots.method_styles(study), Figure((10, 5.6), layout="constrained")
-    for axes, task in zip(figure.subplots(2, 3, sharey=True).flat, study.tasks, strict=True):
-        for method in reversed(methods):
+    for place, task in enumerate(study.tasks, 1):
+        axes = figure.add_subplot(math.ceil(len(study.tasks) / 3), 3, place)
+        for method in [method for method in reversed(methods) if study.finished(task, method)]:
             runs, style = study.finished(task, method), styles[str(method)]
             curves = [(run.curve["steps"], run.curve["success"]) for run in runs]
             grid, seeds = statistics.on_common_grid(curves)

@@ -1,4 +1,4 @@
-"""A stock TF-Agents DQN script on CartPole. The two lines marked `+` add SCME."""
+"""A stock TF-Agents DQN script on CartPole. The two lines marked `+` add curiosity."""
 
 import scme_tf  # Before TF-Agents, for which it selects Keras 2.
 
@@ -29,7 +29,7 @@ agent = DqnAgent(
     target_update_tau=0.02,
     td_errors_loss_fn=common.element_wise_squared_loss,
 )
-curiosity = scme_tf.SCME(env.observation_spec(), env.action_spec())  # +
+curiosity = scme_tf.SCMEPlus(env.observation_spec(), env.action_spec())  # +
 agent = scme_tf.CuriousAgent(agent, curiosity)  # +
 agent.initialize()
 

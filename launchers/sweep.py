@@ -34,7 +34,7 @@ def values_to_try(text: str) -> tuple[str, list]:
     with contextlib.suppress(ValueError, SyntaxError):
         if name.strip() and values:
             return name.strip(), ast.literal_eval(f"[{values}]")
-    raise argparse.ArgumentTypeError(f"{text!r} is not like Curiosity.weight=0.1,0.3")
+    raise argparse.ArgumentTypeError(f"{text!r} is not like Curiosity.weight=0.01,0.03")
 
 
 def run() -> None:

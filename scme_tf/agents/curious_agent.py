@@ -87,6 +87,10 @@ class CuriousAgent(tf_agent.TFAgent):
         """Makes a policy, such as a random one that fills replay, record what the bonus needs."""
         if not self._stores_novelty:
             return policy
+        require(
+            isinstance(policy, tf_policy.TFPolicy),
+            f"for_collecting takes a TFPolicy, such as RandomTFPolicy, not {policy!r}.",
+        )
         return EpisodicPolicy(policy, self.curiosity, max_environments)
 
     def with_novelty(self, experience: Trajectory, novelty: Nest) -> Trajectory:

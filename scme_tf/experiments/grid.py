@@ -75,11 +75,6 @@ class Sweep:
                 name.startswith("Sweep.grid") or all(isinstance(text, str) for text in values),
                 f"{name} must hold text, not {values!r}.",
             )
-        # A file's bindings still fit when the user picks some of its agents or methods.
-        shipped = (*config.shipped("agents"), *config.shipped("curiosity"))
-        for name in self.bindings or {}:
-            known = (*self.envs, *self.agents, *self.methods, *shipped)
-            require(name in known, f"Sweep.bindings names {name!r}, which is not in the sweep.")
         if isinstance(self.seeds, list | tuple):
             for seed in self.seeds:
                 require_counts(0, seed=seed)

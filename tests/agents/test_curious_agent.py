@@ -14,6 +14,7 @@ from tf_agents.drivers.dynamic_step_driver import DynamicStepDriver
 from tf_agents.environments import TFPyEnvironment
 from tf_agents.networks.actor_distribution_network import ActorDistributionNetwork
 from tf_agents.policies import PolicySaver
+from tf_agents.policies.random_py_policy import RandomPyPolicy
 from tf_agents.policies.random_tf_policy import RandomTFPolicy
 from tf_agents.replay_buffers import TFUniformReplayBuffer
 from tf_agents.train.learner import Learner
@@ -212,6 +213,8 @@ def test_made_up_novelty_is_refused_and_a_wrapped_random_policy_is_not():
     env = environment(toy_tasks.Corridor)
     agent = curious("dqn", E3B, env)
     specs = env.time_step_spec(), env.action_spec()
+    with pytest.raises(UsageError, match="takes a TFPolicy"):
+        agent.for_collecting(RandomPyPolicy(env.pyenv.time_step_spec(), env.pyenv.action_spec()))
     honest = agent.for_collecting(RandomTFPolicy(*specs))
     assert np.isfinite(agent.train(collect(agent, env, policy=honest).get_next(16, 2)[0]).loss)
     inventive = RandomTFPolicy(*specs, info_spec=agent.collect_policy.info_spec)

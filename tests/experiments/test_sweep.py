@@ -200,9 +200,12 @@ def test_a_wrong_grid_is_named(tmp_path, axes, cause):
 
 
 @pytest.mark.parametrize("name", config.shipped("sweeps"))
-def test_a_shipped_sweep_can_be_narrowed_to_one_method(tmp_path, name):
-    narrowed = Choices(gin_files=[f"sweeps/{name}.gin"], gin_params=["Sweep.methods = ['none']"])
-    assert {Path(job.choices.curiosity).stem for job in sweep.plan(tmp_path, narrowed)} == {"none"}
+def test_a_shipped_sweep_can_be_narrowed_to_one_method_and_task(tmp_path, name):
+    part = ["Sweep.methods = ['none']", "Sweep.envs = ['Acrobot-v1']"]
+    jobs = sweep.plan(tmp_path, Choices(gin_files=[f"sweeps/{name}.gin"], gin_params=part))
+    assert {(job.choices.env, Path(job.choices.curiosity).stem) for job in jobs} == {
+        ("Acrobot-v1", "none")
+    }
 
 
 def test_bindings_for_a_mistyped_name_are_refused(tmp_path):

@@ -32,7 +32,8 @@ class OneMaze(gymnasium.Wrapper):
 
 figure = Figure((9, 6.2), layout="constrained")
 for axes, method in zip(figure.subplots(2, 3).flat, METHODS, strict=True):
-    trainer = ours.trainer_for(TASK, "ppo", method, "make_task.wrappers = [@OneMaze]")
+    bindings = ["make_task.wrappers = [@OneMaze]", "Curiosity.weight = 0.015"]
+    trainer = ours.trainer_for(TASK, "ppo", method, *bindings)
     visits.clear()
     ours.learning(trainer, "steps", STEPS)()
     maze = trainer.loop.collectors[0].env.players[0].env.unwrapped

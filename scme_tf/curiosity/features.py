@@ -43,6 +43,11 @@ class Features(tf.Module):
         return sum(map(math.prod, self.shapes))
 
     @property
+    def pixels(self) -> int:
+        """How many of the first entries of `vector` come from images."""
+        return sum(map(math.prod, self.shapes[: self._images]))
+
+    @property
     def has_images(self) -> bool:
         return self._images > 0
 

@@ -19,7 +19,7 @@ from scme_tf.curiosity.visits import Trail, count_visits
 
 @gin.configurable
 class SCMEPlus(Curiosity):
-    """Pays rarity(s', a) / (1 + the episode's visits to z').
+    """Pays rarity(s') / (1 + the episode's visits to z').
 
     SCME's state VAE must reconstruct s, noise and all. Here the decoder predicts s' from a sample
     of z and the action instead, so z keeps only what has consequences, and noise does not make
@@ -33,7 +33,7 @@ class SCMEPlus(Curiosity):
             observation's width. More merges more states.
         memory_steps: How far back in the episode visits are counted; 0 for no counting.
         rarity_power: Exponent of the rarity; 0 leaves it out.
-        action_share: As for `Rarity`, like `horizon`.
+        horizon: As for `Rarity`.
         encoder: A Keras network in place of the encoder's hidden layers.
     """
 
@@ -50,7 +50,6 @@ class SCMEPlus(Curiosity):
         bottleneck: float = 0.03,
         memory_steps: int = 256,
         rarity_power: float = 1.0,
-        action_share: float = 0.04,
         horizon: int = 100_000,
         encoder: Layer | None = None,
         **common: Any,
@@ -58,14 +57,12 @@ class SCMEPlus(Curiosity):
         super().__init__(observation_spec, action_spec, **common)
         require_counts(latent_size=latent_size, horizon=horizon)
         require_counts(0, memory_steps=memory_steps)
-        require_non_negative(
-            bottleneck=bottleneck, rarity_power=rarity_power, action_share=action_share
-        )
+        require_non_negative(bottleneck=bottleneck, rarity_power=rarity_power)
         shapes, width = self.observations.shapes, self.observations.width
         self.state_encoder = Encoder(shapes, hidden, "relu", 2 * latent_size, encoder)
         self.state_decoder = MLP(hidden[::-1], "relu", width)
         self.loss_weights = {"bottleneck": bottleneck * width**0.5}
-        self.rarity = Rarity(width, self.actions.width, action_share, horizon)
+        self.rarity = Rarity(width, self.observations.pixels, horizon)
         self._latent_size, self._memory_steps = latent_size, memory_steps
         self._rarity_power = float(rarity_power)
 
@@ -75,7 +72,7 @@ class SCMEPlus(Curiosity):
 
     def observe(self, transitions: Transitions) -> None:
         super().observe(transitions)
-        self.rarity.update(*self._arrivals(transitions), transitions.is_valid)
+        self.rarity.update(self._arrivals(transitions), transitions.is_valid)
 
     def posterior(self, observation: Nest) -> tfd.Normal:
         """q(z | s) of `[N, ...]` observations."""
@@ -84,16 +81,16 @@ class SCMEPlus(Curiosity):
     def losses(self, transitions: Transitions) -> dict[str, tf.Tensor]:
         state = self.posterior(transitions.observations)
         noise = self.random.normal([size(state.loc, 0), self._latent_size])
-        arrival, action = self._arrivals(transitions)
+        action = self.actions.vector(transitions.actions)
         predicted = self.state_decoder(state.loc + state.scale * noise, action)
-        actual = tf.clip_by_value(self.rarity.standardise(arrival), -5.0, 5.0)
+        actual = tf.clip_by_value(self.rarity.standardise(self._arrivals(transitions)), -5.0, 5.0)
         return {
             "prediction": 0.5 * squared_distance(predicted, actual),
             "bottleneck": divergence(state, tfd.Normal(0.0, 1.0)),
         }
 
     def raw_bonus(self, transitions: Transitions) -> tf.Tensor:
-        rarity = self.rarity(*self._arrivals(transitions))
+        rarity = self.rarity(self._arrivals(transitions))
         return rarity**self._rarity_power * merge_time(transitions.novelty)
 
     def initial_memory(self, batch_size: int | tf.Tensor) -> Trail:
@@ -106,7 +103,6 @@ class SCMEPlus(Curiosity):
         visits, memory = count_visits(means, scales, is_first, memory)
         return 1 / (1 + visits), memory
 
-    def _arrivals(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
-        """`[N, D]` vectors of s', and `[N, A]` of the actions that led there."""
-        states = self.observations.vector(transitions.next_observations)
-        return states, self.actions.vector(transitions.actions)
+    def _arrivals(self, transitions: Transitions) -> tf.Tensor:
+        """`[N, D]` vectors of s'."""
+        return self.observations.vector(transitions.next_observations)

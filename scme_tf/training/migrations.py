@@ -5,7 +5,7 @@ import re
 
 from scme_tf.environments.names import family_of
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 HEADER = "# scme_tf run folder, format "
 
 # Settings that earlier formats lacked, each with the value that does what those did.
@@ -25,7 +25,8 @@ def version_of(text: str) -> int | None:
 
 def upgrade(text: str, version: int | None) -> str:
     """The gin text that gives the same run today as `text` gave in that format."""
-    steps = (_name_marios_grey, _name_the_centring)  # From format 1, from 2, and so on.
+    # From format 1, from 2, and so on.
+    steps = (_name_marios_grey, _name_the_centring, _drop_the_action_share)
     for step in steps[version - 1 :] if version else ():
         text = step(text)
     return text
@@ -47,6 +48,11 @@ def _name_marios_grey(text: str) -> str:
 
 def _name_the_centring(text: str) -> str:
     return _add("pixel_encoder.centre_rows", text, beside="pixel_encoder.features")
+
+
+def _drop_the_action_share(text: str) -> str:
+    """The one step that changes a run: scme-plus goes on with today's rarity."""
+    return re.sub(r"(?m)^SCMEPlus\.action_share = .*\n", "", text)
 
 
 def _add(name: str, text: str, beside: str) -> str:

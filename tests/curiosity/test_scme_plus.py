@@ -7,7 +7,6 @@ from tf_agents.specs import BoundedTensorSpec
 
 from scme_tf import SCMEPlus, Transitions
 from scme_tf.common.compilation import compiled
-from scme_tf.curiosity.rarity import Rarity
 from scme_tf.curiosity.visits import Trail, count_visits
 
 
@@ -47,19 +46,26 @@ def test_a_feature_that_is_on_one_time_in_four_has_a_rarity_of_three():
     batch = random_transitions(4)._replace(
         observation=tf.constant(observation), novelty=tf.constant([[1.0], [1.0], [0.5], [0.0]])
     )
-    model = SCMEPlus(STATE, ACTION, action_share=0)
+    model = SCMEPlus(STATE, ACTION)
     model.observe(batch)
     np.testing.assert_allclose(model.raw_bonus(batch), [3, 1 / 3, 1 / 6, 0], rtol=1e-3)
 
 
-def test_an_action_that_is_seldom_taken_with_a_feature_is_rare():
-    """Every d² is 1/4. Action 1 is a quarter of the pairs, and the invalid row is none."""
-    rarity = Rarity(features=1, actions=2, action_share=0.5, horizon=100)
-    states, actions = tf.constant([[0.0], [1], [0], [1], [9]]), tf.one_hot([0, 0, 0, 1, 1], 2)
-    for _ in range(2):
-        rarity.update(states, actions, tf.constant([True] * 4 + [False]))
-    expected = [1 + 0.5 * 4 / 3] * 3 + [1 + 0.5 * 4]
-    np.testing.assert_allclose(rarity(states, actions)[:4], expected, rtol=2e-3)
+@pytest.mark.parametrize(("keys", "rarity"), [(["view"], [1] * 4), (["key", "view"], [3, 1 / 3])])
+def test_pixels_are_never_rare(keys, rarity):
+    """The first arrival has the key, and the second a white view."""
+    specs = {
+        "key": BoundedTensorSpec([1], tf.float32, 0, 1),
+        "view": BoundedTensorSpec([8, 8, 1], tf.uint8, 0, 255),
+    }
+    seen = {"key": np.zeros((4, 2, 1), np.float32), "view": np.zeros((4, 2, 8, 8, 1), np.uint8)}
+    seen["key"][0, 1], seen["view"][1, 1] = 1, 255
+    batch = random_transitions(4)._replace(
+        observation={key: tf.constant(seen[key]) for key in keys}, novelty=tf.ones([4, 1])
+    )
+    model = SCMEPlus({key: specs[key] for key in keys}, ACTION)
+    model.observe(batch)
+    np.testing.assert_allclose(model.raw_bonus(batch)[: len(rarity)], rarity, rtol=1e-3)
 
 
 def test_after_learning_static_makes_no_state_new_and_a_move_does():

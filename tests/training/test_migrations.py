@@ -1,4 +1,4 @@
-"""`format-1/` is a small run, as release 0.1.0 wrote it."""
+"""`format-1/` and `format-3/` are small runs, as releases 0.1.0 and 0.3.0 wrote them."""
 
 import shutil
 from pathlib import Path
@@ -69,6 +69,15 @@ def test_a_mario_run_of_format_2_keeps_its_encoder_in_its_folder_and_in_a_new_on
     config.configure(Choices("mario/dense", "a2c", gin_files=[str(folder.config)]))
     assert config.gin.query_parameter("pixel_encoder.centre_rows") is False
     assert config.gin.query_parameter("make_task.options") is None
+
+
+def test_a_scme_plus_run_of_format_3_is_evaluated_and_continued(tmp_path):
+    folder = RunFolder(shutil.copytree(Path(__file__).with_name("format-3"), tmp_path / "run"))
+    result, lines = folder.read_result(), folder.read_metrics()
+    assert "action_share" in folder.config.read_text()
+    assert commands.evaluate(folder.path, Choices())[0] == result["evaluation"]
+    commands.train(folder.path, Choices("CartPole-v1", "a2c", "scme-plus", steps=700))
+    assert folder.read_metrics()[:1] == lines and folder.read_result()["used"]["steps"] >= 700
 
 
 def test_seeds_of_both_formats_are_one_experiment_without_a_made_up_success(folder):

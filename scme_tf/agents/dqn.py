@@ -81,6 +81,7 @@ def dqn(
     epsilon: float = 1.0,
     final_epsilon: float = 0.02,
     exploration_share: float = 0.2,
+    weight_decay: float = 0.0,
     make_q_function: Callable[[], tf.Module] | None = None,
 ) -> Learner:
     """Builds a DQN whose target network follows softly.
@@ -101,6 +102,7 @@ def dqn(
         reward_scale: Factor of reward and bonus alike.
         epsilon: At the start; it falls linearly to `final_epsilon`.
         exploration_share: The share of the budget over which it falls.
+        weight_decay: Each update shrinks the weights by this times the learning rate.
         make_q_function: Makes a module to use in place of `QFunction`.
     """
     time_step_spec, action_spec = tensor_spec.from_spec((time_step_spec, action_spec))
@@ -111,7 +113,7 @@ def dqn(
     require_between(0, 1, epsilon=epsilon, final_epsilon=final_epsilon, discount=discount)
     require_between(0, 1, exploration_share=exploration_share, target_rate=target_rate)
     require_non_negative(learning_rate=learning_rate, final_learning_rate=final_learning_rate)
-    require_non_negative(reward_scale=reward_scale)
+    require_non_negative(reward_scale=reward_scale, weight_decay=weight_decay)
     require_counts(n_steps=n_steps)
     require_flags(double=double, huber=huber)
 
@@ -126,11 +128,12 @@ def dqn(
     online, target = (FunctionNetwork(f, observation_spec) for f in (q_function, target_function))
     key = mask_key(observation_spec)
     current_epsilon = linear(epsilon, final_epsilon, progress, exploration_share)
+    current_rate = linear(learning_rate, final_learning_rate, progress)
     agent = (dqn_agent.DdqnAgent if double else dqn_agent.DqnAgent)(
         time_step_spec,
         action_spec,
         online,
-        keras_adam(linear(learning_rate, final_learning_rate, progress), online.trainable_weights),
+        keras_adam(current_rate, online.trainable_weights, weight_decay),
         observation_and_action_constraint_splitter=key and (lambda seen: (seen, seen[key])),
         epsilon_greedy=current_epsilon,
         n_step_update=n_steps,

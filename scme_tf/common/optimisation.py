@@ -10,11 +10,27 @@ LearningRate = float | Callable[[], tf.Tensor]
 _SMALL = 20_000  # Elements, below which launching a kernel costs about as much as running it.
 
 
+class _AdamW(tf.keras.optimizers.legacy.Adam):
+    """With decoupled weight decay (Loshchilov and Hutter 2019), which legacy Adam lacks."""
+
+    def __init__(self, learning_rate: LearningRate, weight_decay: float, **options: Any) -> None:
+        super().__init__(learning_rate, **options)
+        self._weight_decay = weight_decay
+
+    def _resource_apply_dense(self, grad: tf.Tensor, var: tf.Variable, apply_state: Any) -> Any:
+        if self._weight_decay:
+            var.assign_sub(self._weight_decay * self._decayed_lr(var.dtype) * var)
+        return super()._resource_apply_dense(grad, var, apply_state)
+
+
 def keras_adam(
-    learning_rate: LearningRate, variables: Sequence[tf.Variable], **options: Any
+    learning_rate: LearningRate,
+    variables: Sequence[tf.Variable],
+    weight_decay: float = 0.0,
+    **options: Any,
 ) -> Any:
     """Adam with its slots made now: making them on first use would trace the update twice."""
-    optimizer = tf.keras.optimizers.legacy.Adam(learning_rate, **options)
+    optimizer = _AdamW(learning_rate, weight_decay, **options)
     optimizer._create_all_weights(list(variables))
     return optimizer
 

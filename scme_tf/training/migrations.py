@@ -14,6 +14,8 @@ LATER_SETTINGS = {
     "Evaluation.stop_at_success": "None",
     "SCME.deconvolve": "True",
     "pixel_encoder.centre_rows": "False",
+    "dqn.weight_decay": "0.0",
+    "OffPolicyLoop.trace_decay": "1.0",
 }
 
 
@@ -26,7 +28,7 @@ def version_of(text: str) -> int | None:
 def upgrade(text: str, version: int | None) -> str:
     """The gin text that gives the same run today as `text` gave in that format."""
     # From format 1, from 2, and so on.
-    steps = (_name_marios_grey, _name_the_centring, _drop_the_action_share)
+    steps = (_name_marios_grey, _name_the_centring, _name_the_decays_and_drop_the_share)
     for step in steps[version - 1 :] if version else ():
         text = step(text)
     return text
@@ -50,8 +52,10 @@ def _name_the_centring(text: str) -> str:
     return _add("pixel_encoder.centre_rows", text, beside="pixel_encoder.features")
 
 
-def _drop_the_action_share(text: str) -> str:
+def _name_the_decays_and_drop_the_share(text: str) -> str:
     """The one step that changes a run: scme-plus goes on with today's rarity."""
+    text = _add("dqn.weight_decay", text, beside="dqn.discount")
+    text = _add("OffPolicyLoop.trace_decay", text, beside="OffPolicyLoop.updates")
     return re.sub(r"(?m)^SCMEPlus\.action_share = .*\n", "", text)
 
 

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tf_agents.specs import tensor_spec
 
 from scme_tf.common.compilation import DirectFunction, compiled
-from scme_tf.common.errors import require, require_counts, require_non_negative
+from scme_tf.common.errors import require, require_between, require_counts, require_non_negative
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.steps import Steps
 from scme_tf.common.tensors import Nest, repeat, time_slice
@@ -34,6 +34,8 @@ class OffPolicyLoop(Loop):
         batch_size: Samples in an update.
         replay_capacity: Steps kept. By default 100,000, or as many as fit in 1 GiB.
         warm_up_steps: Steps in replay before the first update.
+        trace_decay: λ. Each sample sums a random number of rewards, up to the agent's `n_steps`,
+            and goes on after each with this chance.
     """
 
     enumerates_choices = True
@@ -48,10 +50,12 @@ class OffPolicyLoop(Loop):
         batch_size: int = 64,
         replay_capacity: int | None = None,
         warm_up_steps: int = 1_000,
+        trace_decay: float = 1.0,
     ) -> None:
         super().__init__(model, 1, environments, rollout_steps)
         require(per in self.used, f"OffPolicyLoop.per must be 'steps' or 'episodes', not {per!r}.")
         require_non_negative(updates=updates, warm_up_steps=warm_up_steps)
+        require_between(0, 1, trace_decay=trace_decay)
         require(model.agent.train_sequence_length, "This agent needs Run.loop = @OnPolicyLoop.")
         novelty = tf.TensorSpec([]) if self._scorer and self._scorer.episodic else ()
         spec = tensor_spec.from_spec(Steps(model.time_step_spec, model.action_map.spec, novelty))
@@ -66,7 +70,7 @@ class OffPolicyLoop(Loop):
         )
         n_steps = model.agent.train_sequence_length - 1
         discount = getattr(model.agent, "agent", model.agent)._gamma
-        self.replay = Replay(spec, environments, replay_capacity, n_steps, discount)
+        self.replay = Replay(spec, environments, replay_capacity, n_steps, discount, trace_decay)
         self._sampling = RandomStream()
         self.states["loop"].sampling = self._sampling
         self.states["replay"] = tf.train.Checkpoint(replay=self.replay)

@@ -22,10 +22,18 @@ class Replay(tf.Module):
         capacity: Steps kept over all environments.
         n_steps: Transitions in a sample.
         discount: The agent's γ.
+        trace_decay: The chance that a sample goes on after each transition. Below 1, the mean
+            of its n-step targets is a λ-return (Peng and Williams 1996), at the cost of one.
     """
 
     def __init__(
-        self, spec: Steps, environments: int, capacity: int, n_steps: int, discount: float
+        self,
+        spec: Steps,
+        environments: int,
+        capacity: int,
+        n_steps: int,
+        discount: float,
+        trace_decay: float = 1.0,
     ) -> None:
         super().__init__()
         self._environments, self._length = environments, capacity // environments
@@ -33,7 +41,7 @@ class Replay(tf.Module):
             self._length > n_steps,
             f"A replay of {capacity} is too small for {environments} environments.",
         )
-        self._n_steps, self._discount = n_steps, discount
+        self._n_steps, self._discount, self._trace_decay = n_steps, discount, trace_decay
         self._pack = lambda columns: tf.nest.pack_sequence_as(spec, list(columns))
         self._columns = [
             tf.Variable(tf.zeros([self._length * environments, *s.shape], s.dtype), trainable=False)
@@ -68,19 +76,21 @@ class Replay(tf.Module):
             rows = tf.where(resets[:, attempt, None], rows, candidates[:, attempt])
         if self._n_steps == 1:
             return self._read(rows)
-        return self._read_within_episode(rows, tf.gather(step_types, rows))
+        stops = tf.equal(tf.gather(step_types, rows[:, 2:]), StepType.FIRST)
+        if self._trace_decay < 1:
+            stops |= random.uniform([batch_size, self._n_steps - 1]) >= self._trace_decay
+        return self._read_until(rows, stops)
 
     def _read(self, rows: tf.Tensor) -> Steps:
         return self._pack(tf.gather(column, rows) for column in self._columns)
 
-    def _read_within_episode(self, rows: tf.Tensor, step_type: tf.Tensor) -> Steps:
-        """Stays on an episode's last row rather than running on into the next episode.
+    def _read_until(self, rows: tf.Tensor, stops: tf.Tensor) -> Steps:
+        """Stays on the row before the first of `[N, n_steps - 1]` stops, such as a new episode.
 
         The repeats pay nothing and have discount 1/γ, so an n-step target becomes the shorter
         one that bootstraps from that row. TF-Agents would add the next episode's rewards.
         """
-        resets = tf.cast(tf.equal(step_type[:, 2:], StepType.FIRST), tf.int32)
-        is_past_end = tf.pad(tf.cumsum(resets, 1), [[0, 0], [2, 0]]) > 0
+        is_past_end = tf.pad(tf.cumsum(tf.cast(stops, tf.int32), 1), [[0, 0], [2, 0]]) > 0
         positions = tf.cumsum(tf.cast(~is_past_end, tf.int32), 1) - 1
         steps = self._read(tf.gather(rows, positions, batch_dims=1))
         step_type, reward, discount, _ = steps.time_step

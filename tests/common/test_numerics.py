@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from scme_tf.common.compilation import DirectFunction, compiled
 from scme_tf.common.moments import RunningMoments
-from scme_tf.common.optimisation import Adam
+from scme_tf.common.optimisation import Adam, keras_adam
 from scme_tf.common.randomness import RandomStream, seeded, split_mix
 from scme_tf.common.tensors import mean_over_valid
 
@@ -71,6 +71,14 @@ def test_mean_over_valid_skips_invalid_values_and_survives_having_none():
     values = tf.constant([3.0, np.nan, 5.0])
     assert mean_over_valid(values, tf.constant([True, False, True])) == 4
     assert mean_over_valid(values, tf.constant([False] * 3)) == 0
+
+
+def test_weight_decay_shrinks_a_variable_besides_adams_step():
+    """Adam's first step has the size of the learning rate, whatever the gradient."""
+    variable = tf.Variable([10.0, 10.0])
+    optimizer = keras_adam(lambda: 0.1, [variable], weight_decay=0.5)
+    optimizer.apply_gradients([(tf.constant([0.0, 3.0]), variable)])
+    np.testing.assert_allclose(variable.numpy(), [9.5, 9.4], rtol=1e-5)
 
 
 def test_packed_adam_moves_variables_as_keras_adam_does():

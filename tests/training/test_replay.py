@@ -16,7 +16,9 @@ from scme_tf.common.steps import Steps
 from scme_tf.training.replay import Replay
 
 
-def replay_of(step_types, capacity, n_steps=1, discount=0.5, rewards=None, discounts=None, chunk=1):
+def replay_of(
+    step_types, capacity, n_steps=1, discount=0.5, rewards=None, discounts=None, chunk=1, **options
+):
     """Row t of environment b observes 100 b + t."""
     step_types = np.int32(step_types)
     count, length = step_types.shape
@@ -30,7 +32,7 @@ def replay_of(step_types, capacity, n_steps=1, discount=0.5, rewards=None, disco
         np.zeros((count, length), np.int64),
     )
     spec = tf.nest.map_structure(lambda x: tf.TensorSpec(x.shape[2:], x.dtype), steps)
-    replay = Replay(spec, count, capacity, n_steps, discount)
+    replay = Replay(spec, count, capacity, n_steps, discount, **options)
     for start in range(0, length, chunk):
         replay.add(
             tf.nest.map_structure(lambda x, t=start: tf.constant(x[:, t : t + chunk]), steps)
@@ -86,6 +88,19 @@ def test_dqn_bootstraps_at_time_outs_only_and_never_from_the_next_episode(
     errors = agent.train(experience).extra.td_error.numpy()
     for start, target in enumerate(targets):
         assert set(errors[experience.observation[:, 0, 0] == start]) == {target}
+
+
+def test_with_a_trace_decay_the_targets_are_those_of_a_lambda_return():
+    """One, two and three steps have the weights 1 - λ, (1 - λ) λ and λ²."""
+    replay = replay_of([[MID] * 4], 4, 3, 0.5, [0, 1, 8, 16], trace_decay=0.75)
+    env = GymnasiumEnvironment(toy_tasks.Corridor())
+    agent, _ = dqn(env.time_step_spec(), env.action_spec(), discount=0.5, n_steps=3)
+    for network, value in ((agent._q_network, 0), (agent._target_q_network, 8)):
+        set_output(network.function.encoder.dense.layers[-1], [value, value])
+    experience = replay.sample(4000, RandomStream()).as_trajectory()
+    targets, counts = np.unique(agent.train(experience).extra.td_error, return_counts=True)
+    assert targets.tolist() == [1 + 8 / 2, 1 + 8 / 2 + 8 / 4, 1 + 8 / 2 + 16 / 4 + 8 / 8]
+    np.testing.assert_allclose(counts / 4000, [4 / 16, 3 / 16, 9 / 16], atol=0.03)
 
 
 def test_dqns_target_skips_masked_actions():

@@ -45,11 +45,7 @@ def run() -> None:
         "--agent", dest="agents", type=names, metavar="A,B", help="default dqn, or ppo on Mario"
     )
     parser.add_argument(
-        "--curiosity",
-        dest="methods",
-        type=names,
-        metavar="A,B",
-        help="default none and scme-train's",
+        "--curiosity", dest="methods", type=names, metavar="A,B", help="default none,scme-plus"
     )
     parser.add_argument("--seeds", type=count(1), metavar="N", help="seeds 0 to N - 1; default 3")
     parser.add_argument(

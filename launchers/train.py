@@ -26,7 +26,7 @@ def run() -> None:
     )
     for flag, kind, default in (
         ("--agent", "agents", f"{config.DEFAULT_AGENT}, or ppo on Mario"),
-        ("--curiosity", "curiosity", f"{config.DEFAULT_CURIOSITY}, or scme-mi on Mario"),
+        ("--curiosity", "curiosity", config.DEFAULT_CURIOSITY),
     ):
         parser.add_argument(
             flag, help=f"{', '.join(config.shipped(kind))} or a .gin file; default {default}"

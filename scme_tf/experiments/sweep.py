@@ -71,9 +71,8 @@ def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
     asked = {name: value for name, value in axes.items() if value}
     axes["envs"] = axes.get("envs") or [common.default_env]
     axes["agents"] = axes.get("agents") or [config.default_agent(axes["envs"][0])]
-    axes["methods"] = axes.get("methods") or ["none", config.default_curiosity(axes["envs"][0])]
     given = [f"Sweep.{name} = {value!r}" for name, value in axes.items() if value]
-    listed = []  # Over all sources, as a later one may run part of a file's sweep.
+    listed = [*Sweep.methods]  # Over all sources: a later one may run part of a file's sweep.
     for source in (*given, *common.overrides()):
         config.parse(source, skip_unknown=True)
         lists = map(gin.get_bindings(Sweep).get, ("envs", "agents", "methods"))

@@ -40,11 +40,6 @@ def default_agent(env: str) -> str:
     return "ppo" if family_of(env) == "mario" else DEFAULT_AGENT
 
 
-def default_curiosity(env: str) -> str:
-    """On Mario's frames, scme-plus does harm."""
-    return "scme-mi" if family_of(env) == "mario" else DEFAULT_CURIOSITY
-
-
 def shipped(kind: str) -> list[str]:
     """The short names in one folder of gin files."""
     return sorted(path.stem for path in (GIN_DIR / kind).glob("*.gin"))
@@ -99,7 +94,7 @@ class Choices:
         env = self.env or DEFAULT_ENV
         family = family_of(env)
         agent = find_file(self.agent or default_agent(env), "agents")
-        method = find_file(self.curiosity or default_curiosity(env), "curiosity")
+        method = find_file(self.curiosity or DEFAULT_CURIOSITY, "curiosity")
         optional = [GIN_DIR / f"environments/{n}.gin" for n in (family, f"{family}-{agent.stem}")]
         return [f"Run.env = {self.default_env!r}", agent, *filter(Path.exists, optional), method]
 

@@ -79,8 +79,3 @@ def test_gin_files_in_the_working_directory_do_not_replace_ours(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     run = config.configure(Choices(agent="dqn"))
     assert (run.seed, run.agent_name) == (0, "dqn")
-
-
-@pytest.mark.parametrize(("env", "method"), [(None, "scme-plus"), ("mario/sparse", "scme-mi")])
-def test_the_default_method_depends_on_the_task(env, method):
-    assert Choices(env).defaults()[-1].stem == method

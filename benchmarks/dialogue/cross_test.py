@@ -1,0 +1,32 @@
+"""Tests each slot-dqn policy on the other two domains, and the handcrafted policy beside it.
+
+    python benchmarks/dialogue/cross_test.py runs/slot-dqn DATA_DIR results/slot-dqn/cross-test.csv
+
+The first folder is that of sweeps/slot-dqn.gin. Each test is what `scme-evaluate` does.
+"""
+
+import csv
+import sys
+from pathlib import Path
+
+from scores import DOMAINS, finished_runs
+
+from scme_tf.training import commands
+from scme_tf.training.config import Choices
+
+root, data_dir, output = sys.argv[1:]
+with open(output, "w", newline="") as file:
+    table = csv.writer(file, lineterminator="\n")
+    table.writerow(["policy", "env", "seed", "success", "return"])
+    for run in (run for run in finished_runs(root) if run.curiosity == "none"):
+        setting, _, trained_on = run.env.partition("-")
+        handcrafted = Choices(run.env, "handcrafted", seed=run.seed, data_dir=data_dir)
+        tests = [("handcrafted", run.env, commands.evaluate(None, handcrafted)[0])]
+        for env in (f"{setting}-{domain}" for domain in DOMAINS.values()):
+            scores = run.evaluation
+            if env != run.env:
+                scores, _ = commands.evaluate(Path(root, run.folder), Choices(env))
+            tests.append((trained_on, env, scores))
+        table.writerows(
+            [policy, env, run.seed, s["success"], s["return"]] for policy, env, s in tests
+        )

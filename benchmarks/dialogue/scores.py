@@ -1,0 +1,45 @@
+"""Dialogue scores as `[setting, domain, seed, 2]` arrays of success in percent and reward."""
+
+import numpy as np
+
+from scme_tf.experiments.runs import find_runs
+from scme_tf.experiments.statistics import t_margin
+
+SETTINGS = (1, 2, 3, 4, 5, 6)
+DOMAINS = {"CR": "CamRestaurants", "SFR": "SFRestaurants", "LAP": "Laptops11"}
+
+
+def task(setting, domain):
+    return f"dialogue/env{setting}-{DOMAINS[domain]}"
+
+
+def finished_runs(folder):
+    return [run for run in find_runs(folder) if run.is_finished]
+
+
+def scores_of(runs, method, settings=SETTINGS, evaluation=-1):
+    """Over the seeds that have finished every task."""
+    curves = {(run.env, run.seed): run.curve for run in runs if run.curiosity == method}
+    tasks = [task(setting, domain) for setting in settings for domain in DOMAINS]
+    seeds = sorted({seed for _, seed in curves if all((name, seed) in curves for name in tasks)})
+    chosen = [curves[name, seed] for name in tasks for seed in seeds]
+    pairs = [(100 * curve["success"][evaluation], curve["return"][evaluation]) for curve in chosen]
+    return np.reshape(pairs, (len(settings), len(DOMAINS), len(seeds), 2))
+
+
+def cell(scores, sign="", digits=1):
+    """`[..., seed, 2]` scores, averaged within each seed, with a 95% t interval over the seeds."""
+    seeds = scores.reshape(-1, *scores.shape[-2:]).mean(0)
+    pairs = zip(seeds.mean(0), t_margin(seeds, 0.95), strict=True)
+    return " / ".join(f"{mean:{sign}.{digits}f} ± {margin:.{digits}f}" for mean, margin in pairs)
+
+
+def plain(scores):
+    """The mean of `[..., 2]` scores."""
+    return " / ".join(f"{mean:.1f}" for mean in scores.reshape(-1, 2).mean(0))
+
+
+def print_table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(row)} |")
+    print()

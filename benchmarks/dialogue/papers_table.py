@@ -31,14 +31,12 @@ CLAIMS = [
 
 runs = finished_runs(sys.argv[1])
 ours = {method: scores_of(runs, method) for method in NAMES}
-seeds = min(scores.shape[2] for scores in ours.values())
-ours = {method: scores[:, :, :seeds] for method, scores in ours.items()}
 published = {method: np.zeros((len(SETTINGS), len(DOMAINS), 2)) for method in NAMES}
 for row in csv.DictReader(Path(__file__).with_name("published.csv").read_text().splitlines()):
     place = int(row["env"]) - 1, list(DOMAINS).index(row["domain"])
     published[row["method"].replace("dqn", "none")][place] = row["success_percent"], row["reward"]
 
-print(f"{len(runs):,} runs have finished. The tables use {seeds} seeds.\n")
+print(f"{len(runs):,} runs, on {len({run.seed for run in runs})} seeds.\n")
 print_table(
     ["Mean over the 18 tasks", "Ours", "Published"],
     [[name, cell(ours[method]), plain(published[method])] for method, name in NAMES.items()],

@@ -1,5 +1,7 @@
 """Dialogue scores as `[setting, domain, seed, 2]` arrays of success in percent and reward."""
 
+import collections
+
 import numpy as np
 
 from scme_tf.experiments.runs import find_runs
@@ -14,14 +16,17 @@ def task(setting, domain):
 
 
 def finished_runs(folder):
-    return [run for run in find_runs(folder) if run.is_finished]
+    """Of the seeds that have finished every task with every method, so that seeds pair up."""
+    runs = [run for run in find_runs(folder) if run.is_finished]
+    counts = collections.Counter(run.seed for run in runs)
+    cells = len({run.env for run in runs}) * len({run.curiosity for run in runs})
+    return [run for run in runs if counts[run.seed] == cells]
 
 
 def scores_of(runs, method, settings=SETTINGS, evaluation=-1):
-    """Over the seeds that have finished every task."""
     curves = {(run.env, run.seed): run.curve for run in runs if run.curiosity == method}
     tasks = [task(setting, domain) for setting in settings for domain in DOMAINS]
-    seeds = sorted({seed for _, seed in curves if all((name, seed) in curves for name in tasks)})
+    seeds = sorted({seed for _, seed in curves})
     chosen = [curves[name, seed] for name in tasks for seed in seeds]
     pairs = [(100 * curve["success"][evaluation], curve["return"][evaluation]) for curve in chosen]
     return np.reshape(pairs, (len(settings), len(DOMAINS), len(seeds), 2))

@@ -114,6 +114,7 @@ def dqn(
     require_between(0, 1, exploration_share=exploration_share, target_rate=target_rate)
     require_non_negative(learning_rate=learning_rate, final_learning_rate=final_learning_rate)
     require_non_negative(reward_scale=reward_scale, weight_decay=weight_decay)
+    require(weight_decay * learning_rate < 1, "weight_decay times learning_rate must be below 1.")
     require_counts(n_steps=n_steps)
     require_flags(double=double, huber=huber)
 

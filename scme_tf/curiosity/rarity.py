@@ -11,7 +11,7 @@ class Rarity(tf.Module):
     """Σⱼ dⱼ² / E[dⱼ²], where d is a state less the mean state.
 
     A feature that is on with probability p adds about 1 / p. One pixel says too little to be
-    called rare, so pixels are left out, and a state with nothing else has a rarity of 1.
+    called rare, so all pixels together add 1, whatever they show.
 
     Args:
         features: Width of a state.
@@ -34,6 +34,5 @@ class Rarity(tf.Module):
 
     def __call__(self, states: tf.Tensor) -> tf.Tensor:
         """`[N]`."""
-        if self._pixels == states.shape[1]:
-            return tf.ones_like(states[:, 0])
-        return tf.reduce_sum(tf.square(self.standardise(states)[:, self._pixels :]), 1)
+        others = self.standardise(states)[:, self._pixels :]
+        return float(self._pixels > 0) + tf.reduce_sum(tf.square(others), 1)

@@ -13,8 +13,8 @@ from typing import Any
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.files import reading
 from scme_tf.environments.names import GOAL_TASKS
-from scme_tf.training.migrations import FORMAT_VERSION, LATER_SETTINGS
-from scme_tf.training.run_folder import FREE_TO_CHANGE, RunFolder, read_bindings
+from scme_tf.training.migrations import FORMAT_VERSION, LATER_SETTINGS, retired_settings
+from scme_tf.training.run_folder import FREE_TO_CHANGE, RunFolder
 
 REPORT_FOLDER, COMPACT_FILE, SWEEP_FILE = "report", "runs.jsonl", "sweep.json"
 STATES = ("finished", "unfinished", "missing", "failed", "damaged", "duplicate")
@@ -142,9 +142,9 @@ def _walk(root: Path, on_error: Callable[[OSError], None]) -> Iterator[tuple[Pat
 def _read_run(folder: RunFolder, name: str) -> RunRecord:
     record = RunRecord(name, "unfinished")
     try:
-        upgraded = folder.read_config()
-        with reading(folder.config) as text:  # A setting that is gone still tells runs apart.
-            record = dataclasses.replace(record, **_describe(read_bindings(text) | upgraded))
+        bindings = folder.read_config()
+        bindings |= retired_settings(bindings, folder.format_version())
+        record = dataclasses.replace(record, **_describe(bindings))
         lines, result = folder.read_metrics(), folder.read_result()
         # As in evaluation itself, a figure that is not reported counts as 0.
         columns = dict.fromkeys(column for line in lines for column in line)

@@ -72,14 +72,15 @@ def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
     axes["envs"] = axes.get("envs") or [common.default_env]
     axes["agents"] = axes.get("agents") or [config.default_agent(axes["envs"][0])]
     given = [f"Sweep.{name} = {value!r}" for name, value in axes.items() if value]
-    listed = [*Sweep.methods]  # Over all sources: a later one may run part of a file's sweep.
+    listed = []  # Over all sources, as a later one may run part of a file's sweep.
     for source in (*given, *common.overrides()):
         config.parse(source, skip_unknown=True)
         lists = map(gin.get_bindings(Sweep).get, ("envs", "agents", "methods"))
         listed += [name for names in lists if isinstance(names, list | tuple) for name in names]
     sweep = Sweep()
     for name in sweep.bindings or {}:
-        require(name in listed, f"Sweep.bindings names {name!r}, which is not in the sweep.")
+        is_known = name in listed or name in sweep.methods
+        require(is_known, f"Sweep.bindings names {name!r}, which is not in the sweep.")
     common.check_data_is_used(was_named="envs" in asked or [*sweep.envs] != [config.DEFAULT_ENV])
     for name, value in asked.items():
         require(

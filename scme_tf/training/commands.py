@@ -1,6 +1,7 @@
 """Training, evaluating and exporting by name, as the commands do. TensorFlow loads on demand."""
 
 import dataclasses
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +50,18 @@ def train(root_dir: Path | str, choices: Choices, show: int = 0) -> dict[str, An
     return trainer.train(folder)
 
 
+def _table_left_behind(trained: Run, asked: Run, choices: Choices) -> list[str]:
+    """Bindings that keep a run's own table, or its columns, from standing in for another domain."""
+    before, domain = (re.sub(r".*?env\d+-", "", run.env, count=1) for run in (trained, asked))
+    if not trained.search_by or domain == before:
+        return []
+    place = Path(asked.data_dir or "")
+    if place.is_dir():
+        has_table = any(path.stem == domain for path in place.iterdir())
+        return [] if has_table else ["Run.search_by = None"]
+    return [] if choices.data_dir else ["Run.search_by = None", "Run.data_dir = None"]
+
+
 def load_model(root_dir: Path | str, choices: Choices, with_curiosity: bool = False) -> "Model":
     """The model at a run's latest checkpoint, with any of `choices` that were made applied.
 
@@ -58,10 +71,13 @@ def load_model(root_dir: Path | str, choices: Choices, with_curiosity: bool = Fa
     text = folder.config_text()
     saved = folder.checkpoint_folders()
     require(saved, f"{folder.path} has no checkpoint yet.")
-    columns = config.load(text).search_by
+    trained = config.load(text)
     run = config.load(text, *choices.overrides())
+    if left_behind := _table_left_behind(trained, run, choices):
+        run = config.load(text, *left_behind, *choices.overrides())
+    columns = trained.search_by
     require(
-        run.search_by == columns,
+        run.search_by == columns or run.agent_name == "slot-dqn",
         f"A policy trained with search_by={columns} does not fit search_by={run.search_by}.",
     )
     from scme_tf.training import checkpoints

@@ -26,12 +26,18 @@ def version_of(text: str) -> int | None:
 
 
 def upgrade(text: str, version: int | None) -> str:
-    """The gin text that gives the same run today as `text` gave in that format."""
+    """The gin text that gives the same run today as `text` gave, but for `retired_settings`."""
     # From format 1, from 2, and so on.
     steps = (_name_marios_grey, _name_the_centring, _name_the_decays_and_drop_the_share)
     for step in steps[version - 1 :] if version else ():
         text = step(text)
     return text
+
+
+def retired_settings(bindings: dict[str, str], version: int) -> dict[str, str]:
+    """What tells an earlier run from one of today's with the same bindings."""
+    had_other_rarity = version < 4 and "SCMEPlus.horizon" in bindings
+    return {"SCMEPlus.rarity": "'before 0.4.0'"} if had_other_rarity else {}
 
 
 def _name_marios_grey(text: str) -> str:
@@ -53,7 +59,7 @@ def _name_the_centring(text: str) -> str:
 
 
 def _name_the_decays_and_drop_the_share(text: str) -> str:
-    """The one step that changes a run: scme-plus goes on with today's rarity."""
+    """scme-plus goes on with today's rarity, which has no `action_share`."""
     text = _add("dqn.weight_decay", text, beside="dqn.discount")
     text = _add("OffPolicyLoop.trace_decay", text, beside="OffPolicyLoop.updates")
     return re.sub(r"(?m)^SCMEPlus\.action_share = .*\n", "", text)

@@ -23,7 +23,7 @@ class Replay(tf.Module):
         n_steps: Transitions in a sample.
         discount: The agent's γ.
         trace_decay: The chance that a sample goes on after each transition. Below 1, the mean
-            of its n-step targets is a λ-return (Peng and Williams 1996), at the cost of one.
+            of its n-step targets is a λ-return (Peng and Williams 1996).
     """
 
     def __init__(

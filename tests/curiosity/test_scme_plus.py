@@ -51,8 +51,8 @@ def test_a_feature_that_is_on_one_time_in_four_has_a_rarity_of_three():
     np.testing.assert_allclose(model.raw_bonus(batch), [3, 1 / 3, 1 / 6, 0], rtol=1e-3)
 
 
-@pytest.mark.parametrize(("keys", "rarity"), [(["view"], [1] * 4), (["key", "view"], [3, 1 / 3])])
-def test_pixels_are_never_rare(keys, rarity):
+@pytest.mark.parametrize(("keys", "rarity"), [(["view"], [1] * 4), (["key", "view"], [4, 4 / 3])])
+def test_pixels_add_one_to_the_rarity_whatever_they_show(keys, rarity):
     """The first arrival has the key, and the second a white view."""
     specs = {
         "key": BoundedTensorSpec([1], tf.float32, 0, 1),

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from scme_tf import UsageError
+from scme_tf.dialogue import load_domain
 from scme_tf.experiments import sweep
 from scme_tf.experiments.runs import find_runs
 from scme_tf.launchers.common import Parser, choices_from
@@ -52,3 +53,19 @@ def test_a_run_remembers_its_table_and_outlives_edits_to_it(tmp_path):
     assert "amber" in "".join(transcripts)
     with pytest.raises(UsageError, match="does not fit search_by"):
         commands.evaluate(run, Choices(search_by=("brand", "size", "sku")))
+
+
+def test_a_slot_policy_leaves_its_table_for_other_domains_and_columns(tmp_path):
+    small = ["Evaluation.count = 1", "Evaluation.episodes = 3"]
+    table = {"data_dir": str(SAMPLE), "search_by": ("colour",), "gin_params": small}
+    commands.train(tmp_path, Choices(agent="slot-dqn", curiosity="none", episodes=1, **table))
+
+    def slots(choices):
+        return commands.load_model(tmp_path, choices).task().domain.ontology.constraint_slots
+
+    hotels = load_domain("Hotels").ontology.constraint_slots
+    assert slots(Choices("dialogue/env3-Hotels")) == hotels
+    assert slots(Choices("dialogue/env3-Hotels", data_dir=str(tmp_path))) == hotels
+    assert slots(Choices(search_by=("brand", "size"))) == ("brand", "size")
+    assert slots(Choices("dialogue/env6-products")) == ("colour",)
+    assert slots(Choices("dialogue/env3-renamed", data_dir=str(SAMPLE))) == ("colour",)

@@ -71,13 +71,17 @@ def test_a_mario_run_of_format_2_keeps_its_encoder_in_its_folder_and_in_a_new_on
     assert config.gin.query_parameter("make_task.options") is None
 
 
-def test_a_scme_plus_run_of_format_3_is_evaluated_and_continued(tmp_path):
+def test_a_scme_plus_run_of_format_3_is_evaluated_continued_and_reported_apart(tmp_path):
     folder = RunFolder(shutil.copytree(Path(__file__).with_name("format-3"), tmp_path / "run"))
     result, lines = folder.read_result(), folder.read_metrics()
-    assert find_runs(folder.path)[0].settings["SCMEPlus.action_share"] == "0.04"
+    assert "action_share" in folder.config.read_text()
     assert commands.evaluate(folder.path, Choices())[0] == result["evaluation"]
     commands.train(folder.path, Choices("CartPole-v1", "a2c", "scme-plus", steps=700))
     assert folder.read_metrics()[:1] == lines and folder.read_result()["used"]["steps"] >= 700
+
+    new = RunFolder(shutil.copytree(folder.path, tmp_path / "new"))
+    new.config.write_text(new.config.read_text().replace("format 3", "format 4"))
+    assert len(Study(find_runs(tmp_path)).methods) == 2
 
 
 def test_seeds_of_both_formats_are_one_experiment_without_a_made_up_success(folder):

@@ -41,29 +41,41 @@ class QFunction(tf.Module):
 
 
 class EpsilonGreedy(Actor):
-    """The best legal action or, with probability epsilon, any legal action."""
+    """The best legal action or, with probability epsilon, any legal action.
+
+    While it explores, the `[B, A]` actions that `shunned` marks do not count as the best.
+    """
 
     is_stochastic = False
 
     def __init__(
-        self, q_function: tf.Module, features: Features, epsilon: Callable[[], tf.Tensor]
+        self,
+        q_function: tf.Module,
+        features: Features,
+        epsilon: Callable[[], tf.Tensor],
+        shunned: Callable[[Nest], tf.Tensor] | None = None,
     ) -> None:
         super().__init__()
         self.features = features
         self._q_function = q_function
         self._epsilon = epsilon
+        self._shunned = shunned
 
     def __call__(
         self, observation: Nest, state: dict, random: RandomStream | None = None
     ) -> tuple[tf.Tensor, dict]:
         scores = self._q_function(observation)
         if random is not None:
+            if self._shunned:
+                scores = tf.where(self._shunned(observation), -1e20, scores)
             draws = random.uniform([size(scores, 0), scores.shape[1] + 1])
             scores = tf.where(draws[:, :1] < self._epsilon(), draws[:, 1:], scores)
         return tf.argmax(keep_legal(scores, observation), 1), state
 
 
-@gin.configurable(denylist=["time_step_spec", "action_spec", "progress", "make_q_function"])
+@gin.configurable(
+    denylist=["time_step_spec", "action_spec", "progress", "make_q_function", "shunned"]
+)
 def dqn(
     time_step_spec: TimeStep,
     action_spec: Nest,
@@ -83,6 +95,7 @@ def dqn(
     exploration_share: float = 0.2,
     weight_decay: float = 0.0,
     make_q_function: Callable[[], tf.Module] | None = None,
+    shunned: Callable[[Nest], tf.Tensor] | None = None,
 ) -> Learner:
     """Builds a DQN whose target network follows softly.
 
@@ -104,6 +117,7 @@ def dqn(
         exploration_share: The share of the budget over which it falls.
         weight_decay: Each update shrinks the weights by this times the learning rate.
         make_q_function: Makes a module to use in place of `QFunction`.
+        shunned: As for `EpsilonGreedy`.
     """
     time_step_spec, action_spec = tensor_spec.from_spec((time_step_spec, action_spec))
     require(
@@ -146,4 +160,4 @@ def dqn(
         train_step_counter=tf.Variable(0, dtype=tf.int64, trainable=False),
     )
     agent.initialize()
-    return Learner(agent, EpsilonGreedy(q_function, features, current_epsilon))
+    return Learner(agent, EpsilonGreedy(q_function, features, current_epsilon, shunned))

@@ -1,5 +1,6 @@
 """A dialogue Q-network with one set of weights for all slots, and so for all domains."""
 
+import functools
 from typing import Any
 
 import gin
@@ -81,6 +82,15 @@ class SlotQNetwork(FunctionNetwork):
         super().__init__(function, function.observation_spec)
 
 
+def hanging_up(layout: Any, observation: Nest) -> tf.Tensor:
+    """`[B, A]`, true for a `bye` before the user's own.
+
+    To a beginner that pays best, and one who always says it never sees a success to learn from.
+    """
+    goes_on = observation["state"][:, layout.state_names.index("method/finished"), None] <= 0.5
+    return goes_on & [name == "bye" for name in layout.action_names]
+
+
 @gin.register
 def slot_dqn(
     time_step_spec: TimeStep, action_spec: Nest, progress: tf.Variable, task: Any
@@ -92,4 +102,10 @@ def slot_dqn(
         layout is not None and isinstance(spec, dict) and {"state", "mask"} <= spec.keys(),
         "slot-dqn is for dialogue tasks, such as dialogue/env3-Cafes. Elsewhere, use dqn.",
     )
-    return dqn(time_step_spec, action_spec, progress, make_q_function=lambda: SlotQFunction(layout))
+    return dqn(
+        time_step_spec,
+        action_spec,
+        progress,
+        make_q_function=functools.partial(SlotQFunction, layout),
+        shunned=functools.partial(hanging_up, layout),
+    )

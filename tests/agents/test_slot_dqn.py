@@ -1,11 +1,15 @@
+import gin
 import numpy as np
 import pytest
 import tensorflow as tf
+from fakes import set_output
 from tf_agents.agents.dqn import dqn_agent
 from tf_agents.specs import tensor_spec
 
 from scme_tf import GymnasiumEnvironment, SlotQNetwork, UsageError
+from scme_tf.agents.slot_dqn import slot_dqn
 from scme_tf.agents.slot_features import SlotFeatures, highest
+from scme_tf.common.randomness import RandomStream
 from scme_tf.dialogue import DialogueEnv
 from scme_tf.training import commands
 from scme_tf.training.config import Choices
@@ -62,6 +66,18 @@ def test_a_policy_learnt_on_one_domain_serves_a_larger_one_and_exports(tmp_path)
         action = model.actor(step.observation, {})[0].numpy()
         np.testing.assert_array_equal(lite(**step.observation)["action"], action)
         step = env.step(action)
+
+
+def test_a_policy_that_would_hang_up_does_so_in_training_only_after_the_user():
+    task = DialogueEnv(2, "Cafes")
+    env, bye = GymnasiumEnvironment([task], seed=0), task.action_names.index("bye")
+    gin.parse_config("dqn.epsilon = 0.0")
+    agent, actor = slot_dqn(env.time_step_spec(), env.action_spec(), 0.0, task)
+    set_output(agent._q_network.function.global_head.layers[-1], [0, 0, 0, 0, 100, 0, 0, 0])
+    seen = env.reset().observation
+    assert actor(seen, {})[0] == bye and actor(seen, {}, RandomStream())[0] != bye
+    seen["state"][0, task.state_names.index("method/finished")] = 0.9
+    assert actor(seen, {}, RandomStream())[0] == bye
 
 
 def test_other_tasks_are_refused(tmp_path):

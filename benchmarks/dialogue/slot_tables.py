@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from scores import DOMAINS, SETTINGS, cell, finished_runs, plain, print_table, scores_of, task
+from scores import DOMAINS, SETTINGS, cell, finished_runs, print_table, scores_of, task
 
 METHODS = {"none": "No bonus", "scme-plus": "`scme-plus`"}
 UNMASKED = (2, 4)
@@ -59,11 +59,4 @@ print_table(
     ["Trained on", *(f"Tested on {domain}" for domain in DOMAINS)],
     [[name, *map(cell, scores.swapaxes(0, 1))] for name, scores in across.items()]
     + [["Handcrafted", *map(cell, handcrafted.swapaxes(0, 1))]],
-)
-print_table(
-    ["Setting", "Own domain", "Other domains"],
-    [
-        [str(setting), plain(grid[np.eye(3) == 1]), plain(grid[np.eye(3) == 0])]
-        for setting, grid in zip(SETTINGS, np.stack([*across.values()], 1), strict=True)
-    ],
 )

@@ -15,18 +15,16 @@ from scme_tf.training import commands
 from scme_tf.training.config import Choices
 
 root, data_dir, output = sys.argv[1:]
+rows = [["policy", "env", "seed", "success", "return"]]
+for run in finished_runs(root, ["none"]):
+    setting, _, trained_on = run.env.partition("-")
+    handcrafted = Choices(run.env, "handcrafted", seed=run.seed, data_dir=data_dir)
+    tests = [("handcrafted", run.env, commands.evaluate(None, handcrafted)[0])]
+    for env in (f"{setting}-{domain}" for domain in DOMAINS.values()):
+        scores = run.evaluation
+        if env != run.env:
+            scores, _ = commands.evaluate(Path(root, run.folder), Choices(env))
+        tests.append((trained_on, env, scores))
+    rows += [[policy, env, run.seed, s["success"], s["return"]] for policy, env, s in tests]
 with open(output, "w", newline="") as file:
-    table = csv.writer(file, lineterminator="\n")
-    table.writerow(["policy", "env", "seed", "success", "return"])
-    for run in (run for run in finished_runs(root) if run.curiosity == "none"):
-        setting, _, trained_on = run.env.partition("-")
-        handcrafted = Choices(run.env, "handcrafted", seed=run.seed, data_dir=data_dir)
-        tests = [("handcrafted", run.env, commands.evaluate(None, handcrafted)[0])]
-        for env in (f"{setting}-{domain}" for domain in DOMAINS.values()):
-            scores = run.evaluation
-            if env != run.env:
-                scores, _ = commands.evaluate(Path(root, run.folder), Choices(env))
-            tests.append((trained_on, env, scores))
-        table.writerows(
-            [policy, env, run.seed, s["success"], s["return"]] for policy, env, s in tests
-        )
+    csv.writer(file, lineterminator="\n").writerows(rows)

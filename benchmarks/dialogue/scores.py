@@ -1,9 +1,10 @@
 """Dialogue scores as `[setting, domain, seed, 2]` arrays of success in percent and reward."""
 
-import collections
+import sys
 
 import numpy as np
 
+from scme_tf.common.errors import UsageError
 from scme_tf.experiments.runs import find_runs
 from scme_tf.experiments.statistics import t_margin
 
@@ -15,12 +16,25 @@ def task(setting, domain):
     return f"dialogue/env{setting}-{DOMAINS[domain]}"
 
 
-def finished_runs(folder):
+def finished_runs(folder, methods, settings=SETTINGS):
     """Of the seeds that have finished every task with every method, so that seeds pair up."""
-    runs = [run for run in find_runs(folder) if run.is_finished]
-    counts = collections.Counter(run.seed for run in runs)
-    cells = len({run.env for run in runs}) * len({run.curiosity for run in runs})
-    return [run for run in runs if counts[run.seed] == cells]
+    cells = sorted((task(s, d), method) for s in settings for d in DOMAINS for method in methods)
+    try:
+        found = find_runs(folder)
+    except UsageError as error:
+        sys.exit(str(error))
+    runs = [run for run in found if run.is_finished and (run.env, run.curiosity) in cells]
+    seeds = {
+        seed
+        for seed in {run.seed for run in runs}
+        if sorted((run.env, run.curiosity) for run in runs if run.seed == seed) == cells
+    }
+    if len(seeds) < 2:
+        sys.exit(
+            f"Intervals need two seeds with one finished run of each task and of each of "
+            f"{', '.join(methods)}. {folder} has {len(seeds)}."
+        )
+    return [run for run in runs if run.seed in seeds]
 
 
 def scores_of(runs, method, settings=SETTINGS, evaluation=-1):

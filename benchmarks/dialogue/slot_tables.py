@@ -11,7 +11,8 @@ METHODS = {"none": "No bonus", "scme-plus": "`scme-plus`"}
 UNMASKED = (2, 4)
 
 results = Path(sys.argv[1])
-runs, with_bye = finished_runs(results / "slot-dqn"), finished_runs(results / "slot-dqn-bye")
+runs = finished_runs(results / "slot-dqn", METHODS)
+with_bye = finished_runs(results / "slot-dqn-bye", METHODS, UNMASKED)
 tests = list(csv.DictReader((results / "slot-dqn/cross-test.csv").read_text().splitlines()))
 
 

@@ -1,0 +1,39 @@
+"""The dialogue tables in the docs are those that the kept runs give."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(script, *folders):
+    line = [sys.executable, f"benchmarks/dialogue/{script}.py", *folders]
+    return subprocess.run(line, cwd=ROOT, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["papers_table results/dialogue-table results/dialogue-greedy", "slot_tables results"],
+)
+def test_the_docs_show_the_tables_of_the_kept_runs(command):
+    tables = [part for part in run(*command.split()).stdout.split("\n\n") if part.startswith("|")]
+    page = (ROOT / "docs/dialogue-results.md").read_text("utf-8")
+    assert len(tables) == 4
+    for table in tables:
+        assert table in page
+
+
+def test_only_seeds_that_finished_every_task_count(tmp_path):
+    lines = (ROOT / "results/dialogue-table/runs.jsonl").read_text().splitlines(keepends=True)
+    (tmp_path / "runs.jsonl").write_text("".join(lines[:-7]))
+    assert run("papers_table", tmp_path).stdout.startswith("324 runs, on 3 seeds.")
+    (tmp_path / "runs.jsonl").write_text("".join(lines[:500]))
+    assert "Intervals need two seeds" in run("papers_table", tmp_path).stderr
+
+
+def test_a_control_that_takes_random_actions_is_refused():
+    refused = run("papers_table", "results/dialogue-table", "results/dialogue-table")
+    assert "lacks DQN with epsilon 0" in refused.stderr and not refused.stdout

@@ -21,7 +21,9 @@ def run() -> None:
         choices=["saved_model", "tflite"],
         help="default: tflite if the output's name ends so, or else saved_model",
     )
+    parser.add_argument("--env", help="default: the run's own task")
     parser.add_data_dir()
+    parser.add_search_by()
     launch(parser, main)
 
 

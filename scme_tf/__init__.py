@@ -8,7 +8,7 @@ import os
 import sys
 from typing import Any
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 _HOMES = {
     "SCME": "curiosity.scme",

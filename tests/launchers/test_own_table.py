@@ -69,3 +69,14 @@ def test_a_slot_policy_leaves_its_table_for_other_domains_and_columns(tmp_path):
     assert slots(Choices(search_by=("brand", "size"))) == ("brand", "size")
     assert slots(Choices("dialogue/env6-products")) == ("colour",)
     assert slots(Choices("dialogue/env3-renamed", data_dir=str(SAMPLE))) == ("colour",)
+
+
+def test_a_slot_policy_is_exported_for_a_table_that_it_never_saw(command, tmp_path):
+    small = ["Evaluation.count = 1", "Evaluation.episodes = 3"]
+    choices = Choices("dialogue/env3-Hotels", "slot-dqn", "none", episodes=1, gin_params=small)
+    commands.train(tmp_path / "run", choices)
+    table = [f"--data_dir={SAMPLE}", "--search_by=colour,size", "--env=dialogue/env3-products"]
+    command("export", f"--root_dir={tmp_path / 'run'}", f"--output={tmp_path / 'shop'}", *table)
+    task = json.loads((tmp_path / "shop/environment.json").read_text())
+    assert (task["env"], task["search_by"]) == ("dialogue/env3-products", ["colour", "size"])
+    assert "request_colour" in task["action_names"]

@@ -26,6 +26,7 @@ import psutil
 import shared
 import tensorflow as tf
 import tensorflow_peers
+from ai_edge_litert.interpreter import Interpreter
 
 import scme_tf
 from scme_tf.dialogue import DialogueEnv
@@ -151,7 +152,7 @@ def around_training():
     export.write_saved_model(trainer.model, folder.policy, {})
     export.write_tflite(trainer.model, folder.path / "policy.tflite")
     loaded = tf.saved_model.load(str(folder.policy))
-    lite = tf.lite.Interpreter(str(folder.path / "policy.tflite")).get_signature_runner()
+    lite = Interpreter(str(folder.path / "policy.tflite")).get_signature_runner()
     inputs = {
         key: x[:1]
         for key, x in trainer.loop.collectors[0].env.current_time_step().observation.items()

@@ -4,11 +4,11 @@ Public names load on first use, so that `scme_tf.dialogue` works without TensorF
 """
 
 import importlib
-import os
-import sys
 from typing import Any
 
-__version__ = "0.4.1"
+from scme_tf.common.tf_agents_support import prepare_on_import, require_tf_agents
+
+__version__ = "0.5.0"
 
 _HOMES = {
     "SCME": "curiosity.scme",
@@ -29,16 +29,14 @@ _HOMES = {
 }
 __all__ = list(_HOMES)
 
-# TF-Agents needs Keras 2. The flag selects it unless TensorFlow is loaded already.
-os.environ["TF_USE_LEGACY_KERAS"] = "1"
-if "tensorflow" in sys.modules:
-    _keras = importlib.import_module("tf_keras.api._v2.keras")
-    sys.modules["tensorflow"].keras = sys.modules["tensorflow.keras"] = _keras  # type: ignore[attr-defined]
+prepare_on_import()
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name != "UsageError":
+        require_tf_agents()
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 

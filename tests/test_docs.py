@@ -27,13 +27,15 @@ from scme_tf.training.config import Choices
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?ms)^```(\w*)\n(.*?)^```$")
-SET_UP = re.compile(r"python3 -m venv|pip install|pytest|git |\.ci/run")  # .ci/run covers these.
+SET_UP = re.compile(
+    r"python3 -m venv|pip install|uv sync|pytest|git |\.ci/run"
+)  # .ci/run covers these.
 BRIEF = ["Run.steps = 1500", "Evaluation.count = 1", "Evaluation.episodes = 3"]
 
 
 def commands_in(block):
     for line in re.split(r"\n|&&", block.replace("\\\n", " ")):
-        line = line.strip().removeprefix(".venv/bin/")
+        line = line.strip().removeprefix(".uv/bin/uv run ")
         if line and not SET_UP.search(line):
             yield shlex.split(line, comments=True)
 

@@ -11,6 +11,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @pytest.mark.parametrize("name", ["stock_dqn", "stock_ppo"])
+@pytest.mark.slow
 def test_a_stock_script_learns_with_two_lines_added(name):
     script = EXAMPLES / f"{name}.py"
     assert script.read_text().count("# +\n") == 2

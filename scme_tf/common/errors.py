@@ -10,6 +10,10 @@ class UsageError(ValueError):
     """A mistake in the input or configuration. Commands show it without a traceback."""
 
 
+class MissingPackage(UsageError, ImportError):
+    """Something is not installed. The message has the command that installs it."""
+
+
 def require(condition: Any, message: str) -> None:
     if not condition:
         raise UsageError(message)

@@ -3,7 +3,15 @@
 import importlib
 from typing import Any
 
-from scme_tf.common.errors import UsageError
+from scme_tf.common.errors import MissingPackage
+
+# pip's arguments, and those of `uv sync` in a clone.
+_INSTALL = {
+    "dask": ("distributed", "--extra dask"),
+    "mario": ("gym-super-mario-bros==9.1.0 nes-py==9.0.1", "--extra mario"),
+    "minigrid": ("minigrid", "--extra minigrid"),
+    "retro": ("--no-deps stable-retro==1.0.1", "--group retro"),
+}
 
 
 def import_extra(module: str, extra: str) -> Any:
@@ -11,6 +19,8 @@ def import_extra(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise UsageError(
-            f"This needs {error.name}. In the project's folder, run: pip install '.[{extra}]'"
+        pip, uv = _INSTALL[extra]
+        raise MissingPackage(
+            f"This needs {error.name}. In a clone, run: .uv/bin/uv sync --inexact {uv}\n"
+            f"Elsewhere: pip install {pip}"
         ) from None

@@ -31,7 +31,7 @@ class Steps(NamedTuple):
     novelty: Nest = ()
 
     @classmethod
-    def stack(cls, rows: Sequence[tuple[TimeStep, Nest]]) -> "Steps":
+    def stack(cls, rows: Sequence[tuple[TimeStep, Nest]]) -> Steps:
         """Joins T pairs of a `[B, ...]` NumPy time step and the action that led to it."""
         return cls(*_stack(rows))
 

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import tensorflow as tf
 
 from scme_tf.common.errors import require, require_counts
 
 layers = tf.keras.layers
-Layer: TypeAlias = tf.keras.layers.Layer
+type Layer = tf.keras.layers.Layer
 
 FILTERS = 32
 
@@ -75,8 +74,13 @@ def _deconvolutions(shape: Sequence[int]) -> Layer:
 
 def _checked(network: Layer | None) -> Layer | None:
     require(
+        not any(kind.__module__.startswith("keras.") for kind in type(network).__mro__),
+        "This network was made with Keras 3, and TF-Agents needs Keras 2. Make it with tf_keras, "
+        "or with tf.keras after `import scme_tf, tf_agents`.",
+    )
+    require(
         network is None or isinstance(network, layers.Layer),
-        f"A custom network must be a tf.keras layer or model (Keras 2), not {type(network)}.",
+        f"A custom network must be a tf.keras layer or model, not {type(network)}.",
     )
     return network
 

@@ -35,7 +35,7 @@ class Transitions(NamedTuple):
     @classmethod
     def single(
         cls, before: TimeStep, action: Nest, after: TimeStep, novelty: Nest = ()
-    ) -> "Transitions":
+    ) -> Transitions:
         """One transition per sequence, from `[B, ...]` time steps and `[B, 1]` novelty."""
         return cls(
             tf.nest.map_structure(
@@ -72,7 +72,7 @@ class Transitions(NamedTuple):
         """`[N]`."""
         return merge_time(self.valid)
 
-    def window(self, start: tf.Tensor, length: int | tf.Tensor) -> "Transitions":
+    def window(self, start: tf.Tensor, length: int | tf.Tensor) -> Transitions:
         """`length` transitions of each sequence from `start` on; those past the end are invalid."""
         total = size(self.valid, 1)
         times = start + tf.range(length + 1)

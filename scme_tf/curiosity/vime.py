@@ -98,7 +98,7 @@ class VIME(Curiosity):
         state_size = self.encoder([tf.zeros([1, *s]) for s in self.observations.shapes]).shape[1]
         input_size = state_size + sum(math.prod(shape) for shape in self.actions.shapes)
         self._widths = (*hidden, state_size)
-        self.dynamics = list(map(BayesianDense, (input_size, *hidden), self._widths))
+        self.dynamics = list(map(BayesianDense, (input_size, *hidden), self._widths, strict=True))
         self._prior_scale, self._noise_scale = float(prior_scale), float(noise_scale)
         self.loss_weights = {"complexity": 1 / data_size}
 
@@ -132,7 +132,7 @@ class VIME(Curiosity):
             passes, next_state = self._predict(transitions)
             surprise = self._surprise(passes, next_state)
         gradients = tape.gradient(surprise, [layer.outputs for layer in passes])
-        return tf.add_n(list(map(Pass.information_gain, passes, gradients)))
+        return tf.add_n(list(map(Pass.information_gain, passes, gradients, strict=True)))
 
     def forecast(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
         passes, next_state = self._predict(transitions)

@@ -49,5 +49,7 @@ def count_visits(
     overlaps = tf.where(counts, tf.exp(-tf.maximum(distances, 0.0) / 8), 0.0)
 
     is_current = tf.cast(all_episodes[:, steps:] == episode[:, -1:], tf.float32)
-    after = map(tf.ensure_shape, (all_means[:, steps:], is_current), (x.shape for x in trail))
+    after = map(
+        tf.ensure_shape, (all_means[:, steps:], is_current), (x.shape for x in trail), strict=True
+    )
     return tf.reduce_sum(overlaps, 2), Trail(*after)

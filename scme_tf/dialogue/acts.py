@@ -33,7 +33,7 @@ class Act(NamedTuple):
     items: tuple[Item, ...] = ()
 
     @classmethod
-    def parse(cls, text: str) -> "Act":
+    def parse(cls, text: str) -> Act:
         """Reads the text form. Letter case and padding do not matter."""
         malformed = ValueError(f"Cannot read the act {text!r}; write it like inform(area=north).")
         if not (act := _ACT.fullmatch(text)):

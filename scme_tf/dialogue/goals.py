@@ -32,7 +32,7 @@ class Goal:
     constraints: dict[str, str]
     requests: dict[str, str | None]
 
-    def copy(self) -> "Goal":
+    def copy(self) -> Goal:
         return Goal(self.constraints.copy(), self.requests.copy())
 
     def constrain(self, slot: str, value: str) -> None:

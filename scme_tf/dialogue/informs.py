@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import TypeVar
 
 from .acts import DONTCARE, NAME, NO_VENUE, NOT_AVAILABLE, NOT_NAME, Act, Item
 from .database import row_numbers
 from .tracker import Tracker
 
 MAX_ITEMS = 5  # Beside the name.
-
-T = TypeVar("T")
 
 
 def offer(tracker: Tracker, accepted: list[Item], rng: Random, prefer: str | None = None) -> Act:
@@ -79,5 +76,5 @@ def _is_unconstrained(accepted: list[Item]) -> bool:
     return all(value == DONTCARE for _, value in accepted)
 
 
-def _limited(entries: Sequence[T], rng: Random) -> Sequence[T]:
+def _limited[T](entries: Sequence[T], rng: Random) -> Sequence[T]:
     return rng.sample(entries, MAX_ITEMS) if len(entries) > MAX_ITEMS else entries

@@ -1,13 +1,9 @@
 """A bounded cache that is read at the speed of a dict."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
-class Memo(dict[K, V]):
+class Memo[K, V](dict[K, V]):
     """`memo[key]` is `compute(key)`, computed on first use. Starts afresh at `limit` entries."""
 
     def __init__(self, compute: Callable[[K], V], limit: int = 10_000):

@@ -64,7 +64,7 @@ class Vocabulary:
         nearest = distances.argsort(kind="stable")[: min(NEIGHBOURS, len(distances) - 1)]
         cut_off = distances[nearest[-1]]
         sure = [self.words[at] for at in nearest if distances[at] < cut_off]
-        tied = [self.words[at] for at in np.flatnonzero(distances == cut_off)]
+        tied = [self.words[at] for at in np.flatnonzero(distances == cut_off).tolist()]
         closeness = 1 / distances[nearest]
         return sure, tied, thresholds((closeness / closeness.sum() + SMOOTHING).tolist())
 

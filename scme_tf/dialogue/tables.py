@@ -22,7 +22,7 @@ RESERVED_NAMES = frozenset({NOT_AVAILABLE, NO_VENUE, DONTCARE})
 
 Columns = dict[str, list[str]]
 # The header and then the other rows, each with its place in the file.
-Rows = Generator[tuple[str, Sequence[Any]], None, None]
+Rows = Generator[tuple[str, Sequence[Any]]]
 
 
 def read_table(path: Path, name: str, slots: Sequence[str], with_others: bool = False) -> Columns:

@@ -98,7 +98,7 @@ def _as_act(given: Any) -> Act:
         return Act.parse(given)
     match given:
         case Act(str(kind), [*items]) if all(map(_is_item, items)):
-            return Act(kind, tuple(map(tuple, items)))
+            return Act(kind, tuple((slot, value) for slot, value in items))
     raise ValueError(f"Expected an act's text, or an Act of (slot, value) items, not {given!r}.")
 
 

@@ -80,7 +80,7 @@ class Player:
         try:
             self.observation, paid, terminated, truncated, self.info = result
             reward, has_ended = float(paid), bool(terminated or truncated)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             expected = "(observation, one reward, terminated, truncated, info dict)"
             raise _malformed("step", expected, result) from None
         self._length += 1

@@ -55,7 +55,7 @@ def stack_observations(spec: Nest, observations: Sequence[Any], name: str = "obs
         keys = list(spec) if isinstance(spec, dict) else range(len(spec))
         try:
             columns = [[observation[key] for observation in observations] for key in keys]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             raise UsageError(f"The {name} lacks some of its parts, {list(keys)}.") from None
         parts = [
             stack_observations(spec[key], column, f"{name}[{key!r}]")

@@ -67,7 +67,7 @@ def _read_latents(path: Path) -> list[np.ndarray]:
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
             arrays = [file[name].astype(np.float32) for name in ("predicted", "actual", "bonus")]
-    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+    except OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error:
         raise UsageError(f"{path.name} is damaged.") from None
     predicted, actual, bonus = arrays
     fits = predicted.ndim == 2 and predicted.shape == actual.shape and predicted.shape[1]

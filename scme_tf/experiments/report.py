@@ -67,7 +67,7 @@ class Report:
             publish(folder, files.contents)
         return folder / PAGE
 
-    def _results(self, study: Study, files: "_Files") -> dict[str, Any]:
+    def _results(self, study: Study, files: _Files) -> dict[str, Any]:
         compare = Comparisons(study, self.confidence, self.resamples)
         styles = plots.method_styles(study)
 

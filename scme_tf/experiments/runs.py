@@ -92,9 +92,10 @@ class RunRecord:
         return json.dumps({"format_version": FORMAT_VERSION, **fields}, separators=(",", ":"))
 
     @classmethod
-    def from_line(cls, line: str) -> "RunRecord":
+    def from_line(cls, line: str) -> RunRecord:
         fields = _versioned(line)
-        return cls(**fields | {"budget": tuple(fields["budget"] or ()) or None, "latents": None})
+        fields.update(budget=tuple(fields["budget"] or ()) or None, latents=None)
+        return cls(**fields)
 
 
 def find_runs(root_dir: Path | str) -> list[RunRecord]:

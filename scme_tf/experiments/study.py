@@ -4,15 +4,12 @@ import dataclasses
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
 
 from scme_tf.environments.names import GOAL_TASKS
 from scme_tf.experiments.runs import RunRecord
 
 NO_BONUS = "none"
 SCORES = ("success", "distance", "return")  # The metrics of which more is better.
-
-_Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -99,9 +96,9 @@ def _setup(run: RunRecord) -> dict[str, str]:
     return run.settings | {"budget": budget_text(run)}
 
 
-def _group(
-    runs: Iterable[RunRecord], key: Callable[[RunRecord], _Key]
-) -> dict[_Key, list[RunRecord]]:
+def _group[Key: Hashable](
+    runs: Iterable[RunRecord], key: Callable[[RunRecord], Key]
+) -> dict[Key, list[RunRecord]]:
     groups = defaultdict(list)
     for run in runs:
         groups[key(run)].append(run)

@@ -100,7 +100,7 @@ class _Backlog:
             self._waiting.clear()
 
 
-def on_this_machine(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None, None]:
+def on_this_machine(jobs: Sequence[Job], workers: int) -> Generator[Outcome]:
     """Yields runs as they end. Each worker has a pool of its own, so a crash fails one run only."""
     backlog = _Backlog(jobs)
     outcomes: queue.SimpleQueue[Outcome] = queue.SimpleQueue()
@@ -135,7 +135,7 @@ def on_this_machine(jobs: Sequence[Job], workers: int) -> Generator[Outcome, Non
             thread.join()
 
 
-def on_dask(jobs: Sequence[Job], scheduler: str) -> Generator[Outcome, None, None]:
+def on_dask(jobs: Sequence[Job], scheduler: str) -> Generator[Outcome]:
     """Yields runs as they end. Dask hands a lost worker's run to another, which resumes it."""
     distributed = import_extra("distributed", "dask")
     try:

@@ -62,7 +62,7 @@ def _table_left_behind(trained: Run, asked: Run, choices: Choices) -> list[str]:
     return [] if choices.data_dir else ["Run.search_by = None", "Run.data_dir = None"]
 
 
-def load_model(root_dir: Path | str, choices: Choices, with_curiosity: bool = False) -> "Model":
+def load_model(root_dir: Path | str, choices: Choices, with_curiosity: bool = False) -> Model:
     """The model at a run's latest checkpoint, with any of `choices` that were made applied.
 
     Acting needs no curiosity model, which may fit fewer tasks than the policy does.

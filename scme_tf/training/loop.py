@@ -89,8 +89,8 @@ class Loop(abc.ABC):
         steps = collector.collect(self.rollout_steps)
         arrived = steps.time_step.step_type[:, 1:]
         with self._counting:
-            self.used["steps"] += np.count_nonzero(arrived != StepType.FIRST)
-            self.used["episodes"] += np.count_nonzero(arrived == StepType.LAST)
+            self.used["steps"] += int(np.count_nonzero(arrived != StepType.FIRST))
+            self.used["episodes"] += int(np.count_nonzero(arrived == StepType.LAST))
         return steps
 
     def _add_novelty(self, steps: Steps, memory: Nest) -> tuple[Steps, Nest]:

@@ -40,7 +40,7 @@ class Monitor:
             miniters=1,
         )
 
-    def __enter__(self) -> "Monitor":
+    def __enter__(self) -> Monitor:
         return self
 
     def __exit__(self, *_: Any) -> None:

@@ -12,6 +12,8 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from scme_tf.common.tf_agents_support import require_tf_agents
+
 # These two passes take a third of the time to compile our many small kernels, and gain nothing.
 _QUICK_TO_COMPILE = (
     "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling,xla_cpu_disable_slp_vectorizer"
@@ -36,7 +38,7 @@ def silenced() -> Iterator[None]:
 
 def import_quietly() -> None:
     """Also spares the garbage collector the libraries' objects, which cost it over a second."""
-    if "tf_agents" in sys.modules:
+    if sys.modules.get("tf_agents"):
         return
     os.environ.setdefault("XLA_FLAGS", _QUICK_TO_COMPILE)
     if platform.machine() == "x86_64":  # Off by default without AVX-512, yet convolutions gain.
@@ -44,8 +46,8 @@ def import_quietly() -> None:
     gc.disable()
     try:
         with silenced():
-            importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
-            importlib.import_module("tf_agents")
+            require_tf_agents()
+        sys.modules["tensorflow"].get_logger().setLevel("ERROR")
         gc.freeze()
         gc.set_threshold(20_000)
     finally:

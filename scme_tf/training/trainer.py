@@ -51,7 +51,7 @@ class Trainer:
                 agent, method = self.run.agent_name, self.model.curiosity_name
                 _log.warning("%s has no effect on %s with curiosity %s.", name, agent, method)
 
-    def become(self, other: "Trainer") -> None:
+    def become(self, other: Trainer) -> None:
         """Takes over a new run that differs only in its seed, keeping what has been compiled."""
         self.run, self.config_text = other.run, other.config_text
         for ours, theirs in zip(self.loop.collectors, other.loop.collectors, strict=True):

@@ -28,6 +28,9 @@ from scme_tf import E3B, RND, SCME, CuriousAgent, GymnasiumEnvironment, SCMEPlus
 def stock_agent(kind, env, **options):
     specs = time_step, action = env.time_step_spec(), env.action_spec()
     seen, small = time_step.observation, {"fc_layer_params": [8]}
+    has_pixels, joint = seen.shape.rank == 3, {"joint_fc_layer_params": [8]}
+    if has_pixels:
+        small["conv_layer_params"] = joint["observation_conv_layer_params"] = [(2, 3, 2)]
     options["train_step_counter"] = tf.Variable(0, dtype=tf.int64)
 
     def sgd():
@@ -51,7 +54,7 @@ def stock_agent(kind, env, **options):
         return agents.ReinforceAgent(
             *specs, ActorDistributionNetwork(seen, action, **small), sgd(), **options
         )
-    critic = critic_network.CriticNetwork((seen, action), joint_fc_layer_params=[8])
+    critic = critic_network.CriticNetwork((seen, action), **joint)
     if kind == "sac":
         return agents.SacAgent(
             *specs,
@@ -95,10 +98,24 @@ def weights(module):
     return np.concatenate([np.ravel(variable) for variable in module.trainable_variables])
 
 
+def as_pixels(env):
+    return gymnasium.wrappers.TransformObservation(
+        env,
+        lambda seen: np.resize(np.tanh(np.abs(seen)), (8, 8, 1)).astype(np.float32),
+        gymnasium.spaces.Box(0, 1, (8, 8, 1)),
+    )
+
+
+@pytest.mark.parametrize(
+    "show",
+    [lambda env: env, pytest.param(as_pixels, marks=pytest.mark.slow)],
+    ids=["flat", "image"],
+)
 @pytest.mark.parametrize("kind", ["dqn", "ddqn", "c51", "ppo", "reinforce", "sac", "td3"])
-def test_the_bonus_changes_the_update_and_nothing_else_does(kind):
+def test_the_bonus_changes_the_update_and_nothing_else_does(kind, show):
+    is_continuous = kind in ("sac", "td3")
     env = environment(
-        (lambda: gymnasium.make("Pendulum-v1")) if kind in ("sac", "td3") else toy_tasks.Corridor
+        lambda: show(gymnasium.make("Pendulum-v1") if is_continuous else toy_tasks.Corridor())
     )
     paid, unpaid = curious(kind, RND, env), curious(kind, RND, env, weight=0.0)
     tf.keras.utils.set_random_seed(0)

@@ -2,6 +2,7 @@ import gin
 import numpy as np
 import pytest
 import tensorflow as tf
+from ai_edge_litert.interpreter import Interpreter
 from fakes import set_output
 from tf_agents.agents.dqn import dqn_agent
 from tf_agents.specs import tensor_spec
@@ -58,7 +59,7 @@ def test_a_policy_learnt_on_one_domain_serves_a_larger_one_and_exports(tmp_path)
     assert elsewhere["success"] > 0.7  # Random actions succeed less than one time in three.
 
     commands.export(tmp_path / "run", tmp_path / "policy.tflite", "tflite", Choices())
-    lite = tf.lite.Interpreter(str(tmp_path / "policy.tflite")).get_signature_runner()
+    lite = Interpreter(str(tmp_path / "policy.tflite")).get_signature_runner()
     model = commands.load_model(tmp_path / "run", Choices())
     env = model.environment([model.task() for _ in range(8)], seed=0)
     step = env.reset()

@@ -15,7 +15,7 @@ from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.mario import MarioEnv, game
 from scme_tf.environments.mario.controls import joypad
 
-REASON = "needs the mario extra: pip install '.[mario]'"
+REASON = "needs both emulators, as in the group test"
 reference = pytest.importorskip("gym_super_mario_bros", reason=REASON)
 pytest.importorskip("stable_retro", reason=REASON)
 
@@ -137,7 +137,7 @@ def test_the_rules_agree_with_gym_super_mario_bros(actions, wins):
     # Its game starts later than ours, and the route depends on the enemies' timing.
     env.ram[:] = np.frombuffer(MarioEnv()._emulator.ram(), np.uint8)
     for action in np.repeat(actions, 4):
-        _, _, done, info = env.step(joypad(MarioEnv.action_names[action]))
+        _, _, done, _, info = env.step(joypad(MarioEnv.action_names[action]))
         status = game.read_status(env.ram.tobytes())
         assert (status.x, status.clock) == (info["x_pos"], info["time"])
         assert (status.won, status.dead) == (info["flag_get"], done and not info["flag_get"])

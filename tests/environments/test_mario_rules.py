@@ -198,7 +198,7 @@ def test_a_bad_option_is_named(name, options, message):
 
 def test_without_the_extra_the_error_is_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "nes_py", None)
-    with pytest.raises(UsageError, match=r"pip install '\.\[mario\]'"):
+    with pytest.raises(UsageError, match="pip install gym-super-mario-bros.* nes-py"):
         make_task("mario/sparse")
 
 

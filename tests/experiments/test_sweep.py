@@ -89,6 +89,7 @@ def open_run(process):
     return None
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="finds a worker's run through /proc")
 def test_the_numbers_are_the_same_alone_on_one_worker_on_two_and_on_dask(
     command, cluster, tmp_path

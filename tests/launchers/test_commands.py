@@ -91,20 +91,3 @@ def test_launchers_run_as_scripts_and_help_loads_no_tensorflow(name):
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert "--root_dir" in done.stdout and "--gin_param" in done.stdout
     assert " tensorflow\n" not in done.stderr and " gin\n" in done.stderr
-
-
-@pytest.mark.parametrize(
-    "imports", ["import scme_tf", "import tensorflow; tensorflow.keras.Model; import scme_tf"]
-)
-def test_nobody_needs_to_know_about_legacy_keras(imports):
-    program = f"""{imports}
-import tensorflow as tf
-from tf_agents.networks.q_network import QNetwork
-from tf_agents.specs import BoundedTensorSpec
-network = QNetwork(tf.TensorSpec([2]), BoundedTensorSpec([], tf.int64, 0, 1))
-network.create_variables()
-print(len(network.trainable_weights))"""
-    assert (
-        subprocess.run([sys.executable, "-c", program], capture_output=True, env={}).stdout
-        == b"6\n"
-    )

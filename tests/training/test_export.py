@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 import tensorflow as tf
+from ai_edge_litert.interpreter import Interpreter
 from tf_agents.policies import policy_loader
 
 from scme_tf import UsageError
@@ -76,7 +77,7 @@ def test_every_form_of_the_export_picks_the_live_policys_actions(
     )
 
     commands.export(folder.path, tmp_path / "out.tflite", "tflite", Choices())
-    lite = tf.lite.Interpreter(str(tmp_path / "out.tflite")).get_signature_runner()
+    lite = Interpreter(str(tmp_path / "out.tflite")).get_signature_runner()
     np.testing.assert_allclose(lite(**inputs)["action"], live, atol=1e-4)
 
 

@@ -39,6 +39,7 @@ def wait_until(condition, process):
         time.sleep(0.001)
 
 
+@pytest.mark.slow
 def test_kills_and_signals_at_several_moments_change_nothing(command, tmp_path):
     """Each sitting has another hash seed. Saving after every iteration puts kills inside saves."""
     flags = ["--curiosity=rnd", "--episodes=1500", *(f"--gin_param={binding}" for binding in SMALL)]

@@ -90,7 +90,7 @@ class Retro:
 
     @staticmethod
     def _switch_on() -> None:
-        retro = import_extra("stable_retro", "mario")
+        retro = import_extra("stable_retro", "retro")
         console = retro.RetroEmulator(rom_path())
         Retro._data = retro.data.GameData()
         console.configure_data(Retro._data)

@@ -1,5 +1,6 @@
-"""`format-1/` and `format-3/` are small runs, as releases 0.1.0 and 0.3.0 wrote them."""
+"""`format-1/`, `-3/` and `-4/` hold small runs, as releases 0.1.0, 0.3.0 and 0.4.1 wrote them."""
 
+import dataclasses
 import shutil
 from pathlib import Path
 
@@ -98,3 +99,26 @@ def test_seeds_of_both_formats_are_one_experiment_without_a_made_up_success(fold
     assert len(study.finished("Acrobot-v1", *study.methods)) == 2
     assert not study.has("Acrobot-v1", "success")
     assert Study(find_runs(new.path)).has("Acrobot-v1", "success")
+
+
+@pytest.mark.parametrize("name", ["dqn", "ppo", "a2c", "table"])
+def test_a_run_of_format_4_scores_the_same_exports_and_resumes(name, tmp_path):
+    stored = Path(__file__).with_name("format-4") / name
+    folder = RunFolder(shutil.copytree(stored, tmp_path / "run"))
+    table = Path(__file__).parents[2] / "examples/products.csv"
+    folder.config.write_text(
+        folder.config.read_text().replace("/tmp/shop/products.csv", str(table))
+    )
+    result, lines = folder.read_result(), folder.read_metrics()
+    assert commands.evaluate(folder.path, Choices())[0] == pytest.approx(result["evaluation"])
+
+    commands.export(folder.path, tmp_path / "policy", None, Choices())
+    assert (tmp_path / "policy/saved_model.pb").exists()
+
+    [unit] = result["budget"]
+    more = {unit: result["used"][unit] + 100}
+    same = Choices(result["env"], result["agent"], gin_files=[str(folder.config)])
+    commands.train(
+        folder.path, dataclasses.replace(same, gin_params=[f"Run.{unit} = {more[unit]}"])
+    )
+    assert folder.read_metrics()[:2] == lines and folder.read_result()["used"][unit] >= more[unit]

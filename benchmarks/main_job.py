@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scme_tf.experiments.statistics import t_margin
+from scme_tf.experiments.report.statistics import t_margin
 
 
 def measure(seed, domain, data_flags):

@@ -4,8 +4,8 @@ import itertools
 import statistics
 import sys
 
-from scme_tf.experiments.runs import find_runs
-from scme_tf.experiments.statistics import mean_of_seeds
+from scme_tf.experiments.report.records import find_runs
+from scme_tf.experiments.report.statistics import mean_of_seeds
 
 SOLVED = {"CartPole-v1": ("return", 475), "Pendulum-v1": ("return", -200)}
 

@@ -12,9 +12,9 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from scme_tf.experiments import plots, statistics
-from scme_tf.experiments.runs import find_runs
-from scme_tf.experiments.study import Study
+from scme_tf.experiments.report import plots, statistics
+from scme_tf.experiments.report.records import find_runs
+from scme_tf.experiments.report.study import Study
 
 OURS = "scme-plus"
 study = Study(find_runs(sys.argv[1]))

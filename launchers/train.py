@@ -10,7 +10,7 @@ from scme_tf.training.config import Choices
 
 def main(flags: argparse.Namespace) -> None:
     result = commands.train(flags.root_dir, choices_from(flags), flags.show)
-    from scme_tf.experiments.learning_curve import draw_learning_curve
+    from scme_tf.experiments.report.learning_curve import draw_learning_curve
 
     draw_learning_curve(flags.root_dir)
     if flags.show:

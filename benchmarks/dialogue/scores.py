@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 from scme_tf.common.errors import UsageError
-from scme_tf.experiments.runs import find_runs
-from scme_tf.experiments.statistics import t_margin
+from scme_tf.experiments.report.records import find_runs
+from scme_tf.experiments.report.statistics import t_margin
 
 SETTINGS = (1, 2, 3, 4, 5, 6)
 DOMAINS = {"CR": "CamRestaurants", "SFR": "SFRestaurants", "LAP": "Laptops11"}

@@ -9,7 +9,7 @@ from tf_agents.agents import tf_agent
 from scme_tf.common.masks import mask_key
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
-from scme_tf.curiosity.features import Features
+from scme_tf.nn.features import Features
 
 
 def keep_legal(scores: tf.Tensor, observation: Nest) -> tf.Tensor:

@@ -14,10 +14,10 @@ from scme_tf.agents.actor_critic_network import ActorCriticNetwork
 from scme_tf.agents.advantages import ValueTargets
 from scme_tf.agents.schedules import linear
 from scme_tf.common.errors import require, require_non_negative
-from scme_tf.common.optimisation import Adam
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest, as_specs, mean_over_valid
-from scme_tf.curiosity.networks import Layer
-from scme_tf.curiosity.transitions import within_episode
+from scme_tf.nn.networks import Layer
+from scme_tf.nn.optimisation import Adam
 
 
 class ActorCriticLosses(NamedTuple):

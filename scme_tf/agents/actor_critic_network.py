@@ -12,8 +12,8 @@ from scme_tf.common import tensors
 from scme_tf.common.errors import require_counts
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
-from scme_tf.curiosity.features import Features
-from scme_tf.curiosity.networks import MLP, Encoder, Layer, fresh_copy
+from scme_tf.nn.features import Features
+from scme_tf.nn.networks import MLP, Encoder, Layer, fresh_copy
 
 State = dict[str, tf.Tensor]
 

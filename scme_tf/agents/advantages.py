@@ -4,9 +4,9 @@ import tensorflow as tf
 from tf_agents.trajectories import StepType, Trajectory
 
 from scme_tf.common.errors import require_between
-from scme_tf.common.moments import RunningMoments
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import merge_time
-from scme_tf.curiosity.transitions import within_episode
+from scme_tf.nn.moments import RunningMoments
 
 
 def generalised_advantages(

@@ -10,9 +10,10 @@ from tf_agents.trajectories import Trajectory, Transition
 from scme_tf.agents.episodic_policy import EpisodicPolicy
 from scme_tf.common.compilation import compiled, suits_xla
 from scme_tf.common.errors import require, require_flags
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest, time_slice
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.transitions import Transitions, within_episode
+from scme_tf.curiosity.transitions import Transitions
 
 # What `PPOLearner` reads from its agent besides the `TFAgent` interface.
 _PPO_MEMBERS = (

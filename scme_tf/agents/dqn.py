@@ -19,11 +19,11 @@ from scme_tf.common.errors import (
     require_non_negative,
 )
 from scme_tf.common.masks import mask_key
-from scme_tf.common.optimisation import keras_adam
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest, size
-from scme_tf.curiosity.features import Features
-from scme_tf.curiosity.networks import Encoder, Layer, fresh_copy
+from scme_tf.nn.features import Features
+from scme_tf.nn.networks import Encoder, Layer, fresh_copy
+from scme_tf.nn.optimisation import keras_adam
 
 
 class QFunction(tf.Module):

@@ -17,11 +17,11 @@ from scme_tf.agents.function_network import FunctionNetwork
 from scme_tf.agents.schedules import linear
 from scme_tf.common import tensors
 from scme_tf.common.errors import require_counts, require_non_negative
-from scme_tf.common.optimisation import Adam
 from scme_tf.common.randomness import RandomStream
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest
-from scme_tf.curiosity.networks import Layer
-from scme_tf.curiosity.transitions import within_episode
+from scme_tf.nn.networks import Layer
+from scme_tf.nn.optimisation import Adam
 
 # The stock agent warns about our optimiser, which only our own `_train` uses.
 logging.get_absl_logger().addFilter(lambda record: "non-TF2 optimizer" not in str(record.msg))

@@ -13,7 +13,7 @@ from scme_tf.agents.function_network import FunctionNetwork
 from scme_tf.agents.slot_features import SlotFeatures
 from scme_tf.common.errors import require, require_counts
 from scme_tf.common.tensors import Nest, size
-from scme_tf.curiosity.networks import MLP
+from scme_tf.nn.networks import MLP
 
 
 @gin.configurable(denylist=["layout"])

@@ -10,6 +10,13 @@ from tf_agents.trajectories import StepType, TimeStep, Trajectory
 from scme_tf.common.tensors import Nest
 
 
+def within_episode(step_type: tf.Tensor) -> tf.Tensor:
+    """`[B, T + 1]` step types to `[B, T]`: whether each pair lies in one episode."""
+    return tf.not_equal(step_type[:, :-1], StepType.LAST) & tf.not_equal(
+        step_type[:, 1:], StepType.FIRST
+    )
+
+
 def _stack(nests: Sequence[Nest]) -> Nest:
     """`np.stack` on axis 1 for each leaf; `tf.nest` would take as long as a step of CartPole."""
     first = nests[0]

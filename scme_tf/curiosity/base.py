@@ -9,13 +9,13 @@ import tensorflow as tf
 from scme_tf.common import tensors
 from scme_tf.common.errors import require, require_counts, require_non_negative
 from scme_tf.common.masks import without_mask
-from scme_tf.common.moments import RunningMoments
-from scme_tf.common.optimisation import Adam
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
-from scme_tf.curiosity.features import Features
 from scme_tf.curiosity.scaling import BonusScaler
 from scme_tf.curiosity.transitions import Transitions
+from scme_tf.nn.features import Features
+from scme_tf.nn.moments import RunningMoments
+from scme_tf.nn.optimisation import Adam
 
 
 @gin.configurable

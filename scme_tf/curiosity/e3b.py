@@ -9,8 +9,8 @@ import tensorflow as tf
 from scme_tf.common.errors import require_between
 from scme_tf.common.tensors import Nest, merge_time, size, split_time, swap_batch_and_time
 from scme_tf.curiosity.inverse_model import InverseModel
-from scme_tf.curiosity.networks import Layer
 from scme_tf.curiosity.transitions import Transitions
+from scme_tf.nn.networks import Layer
 
 
 def elliptical_novelty(

@@ -9,8 +9,8 @@ import tensorflow as tf
 from scme_tf.common.errors import require_between
 from scme_tf.common.tensors import Nest, squared_distance
 from scme_tf.curiosity.inverse_model import InverseModel
-from scme_tf.curiosity.networks import MLP, Layer
 from scme_tf.curiosity.transitions import Transitions
+from scme_tf.nn.networks import MLP, Layer
 
 
 @gin.configurable

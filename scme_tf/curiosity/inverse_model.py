@@ -8,7 +8,8 @@ import tensorflow as tf
 from scme_tf.common.errors import require_counts
 from scme_tf.common.tensors import Nest
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.networks import Decoder, Encoder, Layer
+from scme_tf.curiosity.networks import Decoder
+from scme_tf.nn.networks import Encoder, Layer
 
 
 class InverseModel(Curiosity):

@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-from scme_tf.common.moments import RunningMoments
+from scme_tf.nn.moments import RunningMoments
 
 _FLOOR = 1e-4  # Nothing counts as rarer than once in 10,000 steps.
 

@@ -7,11 +7,11 @@ import gin
 import tensorflow as tf
 
 from scme_tf.common.errors import require_counts
-from scme_tf.common.moments import RunningMoments
 from scme_tf.common.tensors import Nest, squared_distance
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.networks import MLP, Encoder, Layer, fresh_copy
 from scme_tf.curiosity.transitions import Transitions
+from scme_tf.nn.moments import RunningMoments
+from scme_tf.nn.networks import MLP, Encoder, Layer, fresh_copy
 
 
 @gin.configurable

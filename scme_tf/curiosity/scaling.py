@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from scme_tf.common.errors import require_non_negative
-from scme_tf.common.moments import RunningMoments
+from scme_tf.nn.moments import RunningMoments
 
 SHARE_OF_REWARD, LEAST_WEIGHT = 0.5, 0.005
 _FOLLOWS_REWARD = -1.0  # Stands for None in the variable.

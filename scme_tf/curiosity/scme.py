@@ -10,8 +10,9 @@ from tensorflow_probability import distributions as tfd
 from scme_tf.common.errors import require_counts, require_flags, require_non_negative
 from scme_tf.common.tensors import Nest, size, squared_distance
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.networks import MLP, Decoder, Encoder, Layer
+from scme_tf.curiosity.networks import Decoder
 from scme_tf.curiosity.transitions import Transitions
+from scme_tf.nn.networks import MLP, Encoder, Layer
 
 
 def gaussian(parameters: tf.Tensor) -> tfd.Normal:

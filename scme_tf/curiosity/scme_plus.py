@@ -10,11 +10,11 @@ from tensorflow_probability import distributions as tfd
 from scme_tf.common.errors import require_counts, require_non_negative
 from scme_tf.common.tensors import Nest, merge_time, size, split_time, squared_distance
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.networks import MLP, Encoder, Layer
 from scme_tf.curiosity.rarity import Rarity
 from scme_tf.curiosity.scme import divergence, gaussian
 from scme_tf.curiosity.transitions import Transitions
 from scme_tf.curiosity.visits import Trail, count_visits
+from scme_tf.nn.networks import MLP, Encoder, Layer
 
 
 @gin.configurable

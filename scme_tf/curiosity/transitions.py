@@ -4,16 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import tensorflow as tf
-from tf_agents.trajectories import StepType, TimeStep
+from tf_agents.trajectories import TimeStep
 
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest, merge_time, size, split_time, time_slice
-
-
-def within_episode(step_type: tf.Tensor) -> tf.Tensor:
-    """`[B, T + 1]` step types to `[B, T]`: whether each pair lies in one episode."""
-    return tf.not_equal(step_type[:, :-1], StepType.LAST) & tf.not_equal(
-        step_type[:, 1:], StepType.FIRST
-    )
 
 
 class Transitions(NamedTuple):

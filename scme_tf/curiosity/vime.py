@@ -11,8 +11,8 @@ from tensorflow_probability import distributions as tfd
 from scme_tf.common.errors import require_between, require_counts
 from scme_tf.common.tensors import Nest, size
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.networks import Encoder, Layer, require_widths
 from scme_tf.curiosity.transitions import Transitions
+from scme_tf.nn.networks import Encoder, Layer, require_widths
 
 
 class Pass(NamedTuple):

@@ -10,9 +10,10 @@ from tf_agents.trajectories import StepType, TimeStep
 
 from scme_tf.common.compilation import DirectFunction
 from scme_tf.common.errors import require, require_counts, require_flags
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest, as_variables, time_slice
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.transitions import Transitions, within_episode
+from scme_tf.curiosity.transitions import Transitions
 
 
 class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):

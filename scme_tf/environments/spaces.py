@@ -11,7 +11,7 @@ from tf_agents.specs import BoundedArraySpec
 
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.tensors import Nest
-from scme_tf.curiosity.fields import MIN_SHADES
+from scme_tf.nn.fields import MIN_SHADES
 
 MAX_ENUMERATED_ACTIONS = 4096
 

@@ -15,7 +15,7 @@ from scme_tf.common.errors import require
 from scme_tf.common.files import exclusively, reading, write_text
 from scme_tf.experiments import workers as places
 from scme_tf.experiments.grid import Job, Sweep
-from scme_tf.experiments.runs import SWEEP_FILE
+from scme_tf.experiments.report.records import SWEEP_FILE
 from scme_tf.training import config
 from scme_tf.training.config import Choices
 from scme_tf.training.migrations import FORMAT_VERSION

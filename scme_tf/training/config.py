@@ -29,9 +29,10 @@ GIN_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 gin.add_config_file_search_path(str(GIN_DIR))
 
 _CONFIGURABLE_MODULES = (
-    *(f"agents.{name}" for name in ("actor_critic", "dqn", "pixel_encoder", "ppo", "slot_dqn")),
+    *(f"agents.{name}" for name in ("actor_critic", "dqn", "ppo", "slot_dqn")),
     *(f"curiosity.{path.stem}" for path in sorted(_PACKAGE.glob("curiosity/[a-z]*.py"))),
     *(f"training.{name}" for name in ("evaluation", "off_policy", "on_policy")),
+    "nn.pixel_encoder",
     "environments.tasks",
 )
 

@@ -7,9 +7,10 @@ import numpy as np
 import tensorflow as tf
 
 from scme_tf.common.files import atomically
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import time_slice
 from scme_tf.curiosity.base import Curiosity
-from scme_tf.curiosity.transitions import Transitions, within_episode
+from scme_tf.curiosity.transitions import Transitions
 from scme_tf.training.collector import Collector
 
 SAMPLE_SIZE = 500

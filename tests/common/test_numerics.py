@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scme_tf.common.compilation import DirectFunction, compiled
-from scme_tf.common.moments import RunningMoments
-from scme_tf.common.optimisation import Adam, keras_adam
 from scme_tf.common.randomness import RandomStream, seeded, split_mix
 from scme_tf.common.tensors import mean_over_valid
+from scme_tf.nn.moments import RunningMoments
+from scme_tf.nn.optimisation import Adam, keras_adam
 
 
 def test_split_mix_gives_the_published_sequence_for_seed_zero():

@@ -11,10 +11,9 @@ import numpy as np
 import pytest
 
 from scme_tf.common.errors import UsageError
-from scme_tf.experiments import embedding
-from scme_tf.experiments.report import Report
-from scme_tf.experiments.runs import find_runs
-from scme_tf.experiments.study import Study
+from scme_tf.experiments.report import Report, embedding
+from scme_tf.experiments.report.records import find_runs
+from scme_tf.experiments.report.study import Study
 from scme_tf.training.run_folder import RunFolder
 
 

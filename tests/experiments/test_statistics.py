@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from scme_tf.experiments import statistics
-from scme_tf.experiments.statistics import Estimate
+from scme_tf.experiments.report import statistics
+from scme_tf.experiments.report.statistics import Estimate
 
 quickly = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 seeds = st.lists(st.integers(-5, 5), min_size=1, max_size=6).map(lambda x: np.array(x, float))

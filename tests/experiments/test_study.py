@@ -1,9 +1,9 @@
 import pytest
 
-from scme_tf.experiments import inventory
-from scme_tf.experiments.comparisons import Comparisons
-from scme_tf.experiments.runs import RunRecord
-from scme_tf.experiments.study import Study
+from scme_tf.experiments.report import inventory
+from scme_tf.experiments.report.comparisons import Comparisons
+from scme_tf.experiments.report.records import RunRecord
+from scme_tf.experiments.report.study import Study
 
 
 def runs(env, curiosity, returns, agent="dqn", budget=100, state="finished", **settings):

@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from scme_tf.experiments.statistics import Estimate
-from scme_tf.experiments.tables import Score, Table
+from scme_tf.experiments.report.statistics import Estimate
+from scme_tf.experiments.report.tables import Score, Table
 
 
 def table(columns, *rows, percent=False):

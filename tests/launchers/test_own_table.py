@@ -9,7 +9,7 @@ import pytest
 from scme_tf import UsageError
 from scme_tf.dialogue import load_domain
 from scme_tf.experiments import sweep
-from scme_tf.experiments.runs import find_runs
+from scme_tf.experiments.report.records import find_runs
 from scme_tf.launchers.common import Parser, choices_from
 from scme_tf.training import commands
 from scme_tf.training.config import Choices

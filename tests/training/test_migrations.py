@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from scme_tf import UsageError
-from scme_tf.experiments.runs import find_runs
-from scme_tf.experiments.study import Study
+from scme_tf.experiments.report.records import find_runs
+from scme_tf.experiments.report.study import Study
 from scme_tf.training import commands, config
 from scme_tf.training.config import Choices
 from scme_tf.training.migrations import LATER_SETTINGS

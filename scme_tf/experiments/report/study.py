@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from scme_tf.environments.names import GOAL_TASKS
-from scme_tf.experiments.runs import RunRecord
+from scme_tf.experiments.report.records import RunRecord
 
 NO_BONUS = "none"
 SCORES = ("success", "distance", "return")  # The metrics of which more is better.

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from scme_tf.common.errors import UsageError, require
-from scme_tf.experiments.runs import RunRecord
-from scme_tf.experiments.study import Method, Study
+from scme_tf.experiments.report.records import RunRecord
+from scme_tf.experiments.report.study import Method, Study
 
 MIN_TRANSITIONS, MAX_TRANSITIONS = 2, 500
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from scme_tf.experiments.runs import STATES, RunRecord
-from scme_tf.experiments.study import SCORES, Study, budget_text
-from scme_tf.experiments.tables import Cell, Table
+from scme_tf.experiments.report.records import STATES, RunRecord
+from scme_tf.experiments.report.study import SCORES, Study, budget_text
+from scme_tf.experiments.report.tables import Cell, Table
 
 
 def count_states(study: Study) -> dict[str, int]:

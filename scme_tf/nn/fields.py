@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow_probability import distributions as tfd
 
-from scme_tf.common.moments import RunningMoments
+from scme_tf.nn.moments import RunningMoments
 
 MAX_ONE_HOT = 50_000
 MIN_SHADES = 32  # Bytes with fewer values are codes, such as those of tiles.

@@ -5,8 +5,9 @@ import pytest
 import tensorflow as tf
 from tf_agents.specs import BoundedTensorSpec as Spec
 
-from scme_tf.curiosity.features import Features
-from scme_tf.curiosity.networks import Decoder, Encoder
+from scme_tf.curiosity.networks import Decoder
+from scme_tf.nn.features import Features
+from scme_tf.nn.networks import Encoder
 
 NORMAL_AT_ONE = -0.5 - 0.5 * math.log(2 * math.pi)
 

@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from scme_tf.experiments.statistics import Estimate
+from scme_tf.experiments.report.statistics import Estimate
 
 
 @dataclasses.dataclass(frozen=True)

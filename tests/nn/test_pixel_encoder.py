@@ -1,6 +1,6 @@
 import numpy as np
 
-from scme_tf.agents.pixel_encoder import RowsCentred, pixel_encoder
+from scme_tf.nn.pixel_encoder import RowsCentred, pixel_encoder
 
 
 def test_each_row_of_each_channel_loses_its_mean():

@@ -14,12 +14,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from scme_tf.experiments import statistics
-from scme_tf.experiments.comparisons import SHARES
-from scme_tf.experiments.embedding import Embedding
-from scme_tf.experiments.runs import RunRecord
-from scme_tf.experiments.study import NO_BONUS, SCORES, Study
-from scme_tf.experiments.tables import Score, Table
+from scme_tf.experiments.report import statistics
+from scme_tf.experiments.report.comparisons import SHARES
+from scme_tf.experiments.report.embedding import Embedding
+from scme_tf.experiments.report.records import RunRecord
+from scme_tf.experiments.report.study import NO_BONUS, SCORES, Study
+from scme_tf.experiments.report.tables import Score, Table
 
 _DPI = 130
 _STYLE = {

@@ -4,7 +4,7 @@ import gin
 import tensorflow as tf
 
 from scme_tf.common.errors import require_counts, require_flags
-from scme_tf.curiosity.networks import Layer, layers
+from scme_tf.nn.networks import Layer, layers
 
 
 @tf.keras.utils.register_keras_serializable("scme_tf")

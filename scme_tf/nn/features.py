@@ -7,9 +7,9 @@ from tf_agents.specs import tensor_spec
 
 from scme_tf.common.errors import require
 from scme_tf.common.masks import without_mask
+from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest, merge_time, time_slice
-from scme_tf.curiosity.fields import Image, fields_of
-from scme_tf.curiosity.transitions import within_episode
+from scme_tf.nn.fields import Image, fields_of
 
 
 class Features(tf.Module):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from scme_tf.environments.names import family_of
-from scme_tf.experiments import statistics
-from scme_tf.experiments.statistics import Estimate
-from scme_tf.experiments.study import NO_BONUS, SCORES, Method, Study
-from scme_tf.experiments.tables import Cell, Score, Table
+from scme_tf.experiments.report import statistics
+from scme_tf.experiments.report.statistics import Estimate
+from scme_tf.experiments.report.study import NO_BONUS, SCORES, Method, Study
+from scme_tf.experiments.report.tables import Cell, Score, Table
 
 SHARES = ("success", "distance")  # These lie between 0 and 1.
 FEW_SEEDS = 5  # Below this, a bootstrap interval is clearly too narrow.

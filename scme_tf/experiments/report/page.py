@@ -13,12 +13,12 @@ import jinja2
 
 from scme_tf.common.errors import UsageError, require_between, require_counts
 from scme_tf.common.files import exclusively
-from scme_tf.experiments import embedding, inventory, plots
-from scme_tf.experiments.comparisons import Comparisons
-from scme_tf.experiments.report_folder import publish
-from scme_tf.experiments.runs import COMPACT_FILE, REPORT_FOLDER, RunRecord, find_runs
-from scme_tf.experiments.study import SCORES, Method, Study
-from scme_tf.experiments.tables import Table
+from scme_tf.experiments.report import embedding, inventory, plots
+from scme_tf.experiments.report.comparisons import Comparisons
+from scme_tf.experiments.report.records import COMPACT_FILE, REPORT_FOLDER, RunRecord, find_runs
+from scme_tf.experiments.report.report_folder import publish
+from scme_tf.experiments.report.study import SCORES, Method, Study
+from scme_tf.experiments.report.tables import Table
 
 PAGE = "index.html"
 

@@ -1,0 +1,5 @@
+"""Encoders, observation handling and optimisers, shared by agents and methods."""
+
+from scme_tf.common.tf_agents_support import require_tf_agents
+
+require_tf_agents()

@@ -9,6 +9,6 @@ setup(
         "": ["*.html"],
         "scme_tf": ["py.typed"],
         "scme_tf.configs": ["*.gin", "*/*.gin"],
-        "scme_tf.dialogue": ["domains/*"],
+        "scme_tf.dialogue.domain": ["built_in/*"],
     },
 )

@@ -182,7 +182,7 @@ def around_training():
 
 def larger_domain(factor):
     """The built-in hotels, `factor` times over under new names."""
-    source, folder = Path(scme_tf.__file__).parent / "dialogue/domains", scratch()
+    source, folder = Path(scme_tf.__file__).parent / "dialogue/domain/built_in", scratch()
     rules = json.loads((source / "Hotels-rules.json").read_text())
     with open(next(source.glob("Hotels*.csv"))) as file:
         rows = list(csv.DictReader(file))

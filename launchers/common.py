@@ -78,7 +78,7 @@ def _not_empty(text: str) -> str:
 
 def _columns(text: str) -> tuple[str, ...]:
     """Reads one line of CSV, so that a name in double quotes can hold a comma."""
-    from scme_tf.dialogue.catalogue import search_slots
+    from scme_tf.dialogue import search_slots
 
     try:
         return search_slots(next(csv.reader([text], skipinitialspace=True)))

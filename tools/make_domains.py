@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-FOLDER = Path(__file__).parents[1] / "scme_tf" / "dialogue" / "domains"
+FOLDER = Path(__file__).parents[1] / "scme_tf" / "dialogue" / "domain" / "built_in"
 SAMPLE = Path(__file__).parents[1] / "examples" / "products.csv"
 MISSING = "not available"
 PRICE_RANGES = ["moderate", "cheap", "expensive"]

@@ -30,7 +30,7 @@ class SlotFeatures:
     """Reads `state` and `mask`, and nothing else.
 
     Args:
-        layout: The domain's `scme_tf.dialogue.layout.Layout`: where things are in the vector.
+        layout: The domain's `Layout`: where things are in the vector.
     """
 
     def __init__(self, layout: Any) -> None:

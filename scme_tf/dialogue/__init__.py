@@ -6,10 +6,11 @@ Importing this package registers `Dialogue-v0`. It needs NumPy and Gymnasium onl
 import gymnasium
 
 from .acts import Act
-from .domain import BUILT_IN_DOMAINS, load_domain
+from .domain.catalogue import search_slots
+from .domain.domain import BUILT_IN_DOMAINS, load_domain
+from .domain.ontology import DomainError
 from .environment import DialogueEnv, HandcraftedDialogue
 from .manager import DialogueManager
-from .ontology import DomainError
 
 __all__ = [
     "BUILT_IN_DOMAINS",
@@ -19,6 +20,7 @@ __all__ = [
     "DomainError",
     "HandcraftedDialogue",
     "load_domain",
+    "search_slots",
 ]
 
 # The environment enforces the order of calls and is checked by its tests, so it needs no wrappers.

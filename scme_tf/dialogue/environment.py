@@ -9,13 +9,13 @@ import numpy as np
 from gymnasium import spaces
 
 from .acts import HELLO, Act, Hypotheses
-from .channel import ErrorChannel
-from .domain import Folder, load_domain
-from .handcrafted import handcrafted_act
+from .channel.channel import ErrorChannel
+from .domain.domain import Folder, load_domain
 from .settings import MAX_TURNS, SUCCESS_REWARD, TURN_REWARD, get_setting
-from .system import Observation, System
+from .system.handcrafted import handcrafted_act
+from .system.system import Observation, System
 from .transcript import Exchange, format_transcript
-from .user import User
+from .user.user import User
 from .validation import as_system_act
 
 Step = tuple[Observation, float, bool, bool, dict[str, Any]]

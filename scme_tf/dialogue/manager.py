@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 from .acts import Act
-from .domain import Folder, load_domain
+from .domain.domain import Folder, load_domain
 from .settings import get_setting
-from .system import Observation, System
+from .system.system import Observation, System
 from .validation import as_hypotheses
 
 

@@ -1,7 +1,7 @@
 """The record of a dialogue, and its readable form."""
 
 from .acts import Act, Hypotheses, format_items, scored
-from .goals import Goal
+from .domain.goals import Goal
 
 # A system act, the user's reply, and what was heard of it. The last act of a dialogue may go
 # unanswered, or its reply unheard.

@@ -17,7 +17,7 @@ from .acts import (
     Act,
     Hypotheses,
 )
-from .domain import Domain
+from .domain.domain import Domain
 
 _ROUNDING = 1e-3  # Scores that were rounded can total a little over 1.
 

@@ -15,8 +15,8 @@ from scme_tf.dialogue import (
     DomainError,
     HandcraftedDialogue,
     load_domain,
-    tables,
 )
+from scme_tf.dialogue.domain import tables
 
 SHOP = '''Name,Colour,Size (EU),Price
 Ash,red,40,10

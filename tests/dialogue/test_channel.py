@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from scme_tf.dialogue import Act
 from scme_tf.dialogue.acts import USER_ACT_TYPES, are_same, scored
-from scme_tf.dialogue.channel import ErrorChannel
-from scme_tf.dialogue.neighbours import Vocabulary, neighbour_table
+from scme_tf.dialogue.channel.channel import ErrorChannel
+from scme_tf.dialogue.domain.neighbours import Vocabulary, neighbour_table
 from scme_tf.dialogue.settings import HEAVY_NOISE, MILD_NOISE
 
 

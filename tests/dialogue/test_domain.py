@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from scme_tf.dialogue import DialogueEnv, DomainError, HandcraftedDialogue, load_domain, tables
+from scme_tf.dialogue import DialogueEnv, DomainError, HandcraftedDialogue, load_domain
+from scme_tf.dialogue.domain import tables
 
 
 def requote(table, delimiter):

@@ -6,8 +6,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from scme_tf.dialogue import goals, load_domain
-from scme_tf.dialogue.goals import Goal
+from scme_tf.dialogue import load_domain
+from scme_tf.dialogue.domain import goals
+from scme_tf.dialogue.domain.goals import Goal
 
 
 @pytest.mark.parametrize(

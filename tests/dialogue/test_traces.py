@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from scme_tf.dialogue import Act, DialogueEnv, load_domain
-from scme_tf.dialogue.evidence import Reader
-from scme_tf.dialogue.goals import Goal
-from scme_tf.dialogue.handcrafted import handcrafted_act
+from scme_tf.dialogue.domain.evidence import Reader
+from scme_tf.dialogue.domain.goals import Goal
 from scme_tf.dialogue.settings import SETTINGS
-from scme_tf.dialogue.system import System
+from scme_tf.dialogue.system.handcrafted import handcrafted_act
+from scme_tf.dialogue.system.system import System
 
 DOMAINS = ["CamRestaurants", "SFRestaurants", "Laptops11"]
 

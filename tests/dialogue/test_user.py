@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from scme_tf.dialogue import Act
-from scme_tf.dialogue.goals import Goal
+from scme_tf.dialogue.domain.goals import Goal
 from scme_tf.dialogue.settings import STANDARD_USER
-from scme_tf.dialogue.user import User
+from scme_tf.dialogue.user.user import User
 
 ASH = "inform(name=ash, area=north, food=thai)"
 OPENING = ["hello()", "request(area)", "request(food)"]  # Leaves only `bye` on the agenda.

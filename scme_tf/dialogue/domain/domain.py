@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-from .acts import DONTCARE, NAME, NOT_AVAILABLE, USER_ACT_TYPES
+from ..acts import DONTCARE, NAME, NOT_AVAILABLE, USER_ACT_TYPES
+from ..memo import Memo
 from .catalogue import read_catalogue, search_slots
 from .database import Database
 from .evidence import Reader
 from .goals import GoalSampler
 from .layout import Layout
 from .matches import summarise_matches
-from .memo import Memo
 from .neighbours import Vocabulary
 from .ontology import DomainError, Ontology, read_ontology
 from .tables import Columns, read_table
@@ -22,7 +22,7 @@ from .tables import Columns, read_table
 BUILT_IN_DOMAINS = ("Cafes", "Hotels", "Cameras")
 MAX_COMPARED_VALUES = 1000  # A catalogue's slot with more is misheard at random, which is faster.
 
-_BUILT_IN_FOLDER = Path(__file__).parent / "domains"
+_BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
 _RULES_SUFFIX = "-rules.json"
 _TABLE_SUFFIXES = ("-dbase.db", "-dbase.csv", ".csv")
 _CATALOGUE_SUFFIXES = (".csv", ".tsv", ".db", "-dbase.db", "-dbase.csv")

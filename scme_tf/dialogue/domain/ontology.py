@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .acts import DONTCARE, NAME, NOT_AVAILABLE, NOT_NAME, normalise
+from ..acts import DONTCARE, NAME, NOT_AVAILABLE, NOT_NAME, normalise
 
 MAX_CONSTRAINT_SLOTS = 40
 MAX_FILE_BYTES = 200_000_000

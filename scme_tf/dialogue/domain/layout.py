@@ -2,7 +2,7 @@
 
 from array import array
 
-from .acts import DONTCARE, NAME
+from ..acts import DONTCARE, NAME
 from .ontology import Ontology
 
 NONE = "**NONE**"

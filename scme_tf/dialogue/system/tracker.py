@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from operator import itemgetter
 from struct import Struct
 
-from .acts import NAME, NO_VENUE, Act, Hypotheses, Item
+from ..acts import NAME, NO_VENUE, Act, Hypotheses, Item
+from ..domain.domain import Domain
+from ..domain.layout import DETAILS, MATCH_GROUPS
 from .belief import RankedBelief, SlotBelief
-from .domain import Domain
-from .layout import DETAILS, MATCH_GROUPS
 
 _item_of = itemgetter(1)
 _write_labels = Struct("12f").pack_into  # The six methods, then the six discourse acts.

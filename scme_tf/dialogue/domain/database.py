@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from .acts import DONTCARE, NAME, Item
-from .memo import Memo
+from ..acts import DONTCARE, NAME, Item
+from ..memo import Memo
 from .tables import Columns
 
 

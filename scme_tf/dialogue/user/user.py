@@ -1,7 +1,6 @@
 """The agenda-based simulated user (Schatzmann et al. 2007), with the benchmark's habits."""
 
-from . import consistency, offers
-from .acts import (
+from ..acts import (
     AFFIRM,
     DONTCARE,
     NAME,
@@ -13,6 +12,7 @@ from .acts import (
     Act,
     are_same,
 )
+from . import consistency, offers
 from .mind import Mind
 
 _PURGING = frozenset({"inform", "confirm", "affirm", "negate"})

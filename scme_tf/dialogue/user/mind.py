@@ -2,11 +2,11 @@
 
 from random import Random
 
-from .acts import BYE, DONTCARE, NAME, NOT_NAME, ONE_ITEM_ACTS, Act, Item
+from ..acts import BYE, DONTCARE, NAME, NOT_NAME, ONE_ITEM_ACTS, Act, Item
+from ..domain.goals import Goal
+from ..domain.ontology import Ontology
+from ..settings import Habits
 from .agenda import Agenda
-from .goals import Goal
-from .ontology import Ontology
-from .settings import Habits
 
 
 class Mind:

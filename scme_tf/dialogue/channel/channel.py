@@ -11,10 +11,10 @@ from statistics import NormalDist
 
 import numpy as np
 
-from .acts import NAME, NO_SLOT, NULL, Act, Hypotheses, Item, PlainAct, are_same
-from .domain import Domain
-from .neighbours import neighbour_table, thresholds
-from .settings import Noise
+from ..acts import NAME, NO_SLOT, NULL, Act, Hypotheses, Item, PlainAct, are_same
+from ..domain.domain import Domain
+from ..domain.neighbours import neighbour_table, thresholds
+from ..settings import Noise
 
 TYPE_SHARE, SLOT_SHARE = 0.2, 0.3  # The remaining confusions are of a value.
 QUANTILE_BITS = 12

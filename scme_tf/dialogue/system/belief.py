@@ -2,8 +2,8 @@
 
 from array import array
 
-from .acts import DONTCARE
-from .layout import NONE, RANKS, Layout
+from ..acts import DONTCARE
+from ..domain.layout import NONE, RANKS, Layout
 
 
 class SlotBelief:

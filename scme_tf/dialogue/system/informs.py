@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from random import Random
 
-from .acts import DONTCARE, NAME, NO_VENUE, NOT_AVAILABLE, NOT_NAME, Act, Item
-from .database import row_numbers
+from ..acts import DONTCARE, NAME, NO_VENUE, NOT_AVAILABLE, NOT_NAME, Act, Item
+from ..domain.database import row_numbers
 from .tracker import Tracker
 
 MAX_ITEMS = 5  # Beside the name.

@@ -4,8 +4,8 @@ An offer is `inform(name=X, ...)`. A no-match is `inform(name=none, ...)`. A no-
 that lists, as `name!=X`, the matches that have all been offered already.
 """
 
+from ..acts import DONTCARE, NAME, NO_VENUE, NOT_NAME, Act, Item
 from . import consistency
-from .acts import DONTCARE, NAME, NO_VENUE, NOT_NAME, Act, Item
 from .mind import Mind
 
 

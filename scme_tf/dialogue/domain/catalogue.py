@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from .acts import DONTCARE, NAME, NOT_AVAILABLE, normalise
+from ..acts import DONTCARE, NAME, NOT_AVAILABLE, normalise
 from .ontology import MAX_CONSTRAINT_SLOTS, DomainError, Ontology
 from .tables import RESERVED_NAMES, Columns, read_table
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..acts import BYE, HELLO, NAME, ONE_ITEM_ACTS, REQMORE, Act, Hypotheses
+from ..domain.domain import Domain
 from . import informs
-from .acts import BYE, HELLO, NAME, ONE_ITEM_ACTS, REQMORE, Act, Hypotheses
-from .domain import Domain
 from .tracker import Tracker
 
 ENOUGH_ACCEPTED = 4  # With this many accepted slots the system may make an offer regardless.

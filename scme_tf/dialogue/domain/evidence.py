@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from .acts import DONTCARE, NAME, NO_SLOT, Act, Item, PlainAct
+from ..acts import DONTCARE, NAME, NO_SLOT, Act, Item, PlainAct
+from ..memo import Memo
 from .layout import DISCOURSE_ACTS, METHODS, Layout
-from .memo import Memo
 
 _STATING = frozenset({"inform", "hello", "affirm", "negate", "reqalts", "request"})
 _METHOD = {method: at for at, method in enumerate(METHODS)}

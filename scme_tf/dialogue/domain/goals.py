@@ -9,9 +9,9 @@ from random import Random
 
 import numpy as np
 
-from .acts import DONTCARE, NAME, NOT_NAME
+from ..acts import DONTCARE, NAME, NOT_NAME
+from ..memo import Memo
 from .database import Database
-from .memo import Memo
 from .ontology import Ontology
 
 CONSTRAINTS_PER_GOAL = 3

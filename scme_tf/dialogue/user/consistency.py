@@ -1,6 +1,6 @@
 """How the user compares a confirm or an inform with the goal, and objects to it."""
 
-from .acts import DONTCARE, NAME, NOT_NAME, Act, Item
+from ..acts import DONTCARE, NAME, NOT_NAME, Act, Item
 from .mind import Mind
 
 

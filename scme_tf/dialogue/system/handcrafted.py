@@ -2,8 +2,8 @@
 
 from random import Random
 
+from ..acts import BYE, DONTCARE, NAME, REQMORE, Act
 from . import informs
-from .acts import BYE, DONTCARE, NAME, REQMORE, Act
 from .system import ENOUGH_ACCEPTED, ask
 from .tracker import Tracker
 

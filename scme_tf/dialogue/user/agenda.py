@@ -1,6 +1,6 @@
 """The simulated user's stack of things to say."""
 
-from .acts import BYE, DONTCARE, Act, Item
+from ..acts import BYE, DONTCARE, Act, Item
 
 _STATEMENTS = frozenset({"inform", "confirm", "affirm"})
 

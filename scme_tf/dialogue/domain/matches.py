@@ -2,7 +2,7 @@
 
 from array import array
 
-from .acts import DONTCARE, Item
+from ..acts import DONTCARE, Item
 from .database import Database
 from .layout import MATCH_GROUPS
 

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from .acts import DONTCARE, NAME, NO_VENUE, NOT_AVAILABLE, normalise
-from .memo import Memo
+from ..acts import DONTCARE, NAME, NO_VENUE, NOT_AVAILABLE, normalise
+from ..memo import Memo
 from .ontology import DomainError, check_file_size
 
 MAX_ROWS = 100_000

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from .memo import Memo
+from ..memo import Memo
 
 NEIGHBOURS = 6
 SMOOTHING = 0.15

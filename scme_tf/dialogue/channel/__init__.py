@@ -1,0 +1,1 @@
+"""What lies between the user and the system: mishearing."""

@@ -1,0 +1,1 @@
+"""A domain: its files, and all that follows from them alone."""

@@ -1,0 +1,1 @@
+"""The system's side of a dialogue: beliefs, masks and acts."""

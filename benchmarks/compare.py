@@ -12,6 +12,10 @@ import venv
 from pathlib import Path
 from typing import NamedTuple
 
+from timing import number, spread
+
+from scme_tf.experiments.report.tables.markdown import print_table
+
 HERE = Path(__file__).resolve().parent
 
 
@@ -21,11 +25,10 @@ class Case(NamedTuple):
     ours: str  # A function of ours.py, and its arguments.
     peer: str  # Its name, for the table.
     theirs: str | float  # A script here, function and arguments; or a rate recorded elsewhere.
-    target: float
 
 
-def against_torch(title, unit, work, peer, target):
-    return Case(title, unit, work, peer, f"torch_peers {work}", target)
+def against_torch(title, unit, work, peer):
+    return Case(title, unit, work, peer, f"torch_peers {work}")
 
 
 SB3, BOTH = "Stable-Baselines3", "Stable-Baselines3 with RLeXplore"
@@ -36,17 +39,16 @@ CASES = [
         "dialogue_dqn",
         "stock TF-Agents",
         "tensorflow_peers dialogue_dqn",
-        3,
     ),
-    against_torch("DQN 636-300-100-25, an update per 16 steps", "steps", "dqn", SB3, 3),
+    against_torch("DQN 636-300-100-25, an update per 16 steps", "steps", "dqn", SB3),
     *(
         against_torch(
-            f"PPO on CartPole, {n} x {2048 // n} steps", "steps", f"ppo_cartpole {n}", SB3, 4
+            f"PPO on CartPole, {n} x {2048 // n} steps", "steps", f"ppo_cartpole {n}", SB3
         )
         for n in (16, 1)
     ),
     *(
-        against_torch(f"PPO with {m.upper()} on MiniGrid", "steps", f"ppo_minigrid {m}", BOTH, 2.5)
+        against_torch(f"PPO with {m.upper()} on MiniGrid", "steps", f"ppo_minigrid {m}", BOTH)
         for m in ("icm", "e3b")
     ),
     *(
@@ -55,9 +57,8 @@ CASES = [
             "rollouts",
             f"bonus {m} {kind}",
             "RLeXplore",
-            target,
         )
-        for kind, target in (("floats", 2.5), ("images", 2))
+        for kind in ("floats", "images")
         for m in ("icm", "rnd", "e3b")
     ),
     *(
@@ -67,7 +68,6 @@ CASES = [
             f"update {m}",
             "its matrix products",
             f"tensorflow_peers matrix_products {m}",
-            1 / 1.5,
         )
         for title, m in (("One DQN update", "none"), ("One DQN update with SCME-MI", "scme-mi"))
     ),
@@ -77,9 +77,8 @@ CASES = [
         "run_in_sweep",
         "the authors' code, recorded",
         1.2,
-        600,
     ),
-    Case("The simulator through Gymnasium", "turns", "simulator", "PyDial, recorded", 101, 300),
+    Case("The simulator through Gymnasium", "turns", "simulator", "PyDial, recorded", 101),
 ]
 
 
@@ -120,13 +119,19 @@ class Contender:
         self.rates.append(float(self.process.stdout.readline()))
 
 
-def spread(values):
-    """The median, and the range."""
-    low, middle, high = (
-        f"{x:,.0f}" if x >= 100 else f"{x:.3g}"
-        for x in (min(values), statistics.median(values), max(values))
-    )
-    return middle if len(values) == 1 else f"{middle} ({low} to {high})"
+def measure(case, flags):
+    """A row of the table."""
+    is_recorded = not isinstance(case.theirs, str)
+    works = [f"ours {case.ours}", case.theirs][: 2 - is_recorded]
+    sides = [Contender(work, flags) for work in works]
+    for _ in range(flags.turns):
+        for side in sides:
+            side.take_turn()
+    for side in sides:
+        side.process.communicate()
+    ours, theirs = sides[0].rates, [case.theirs] if is_recorded else sides[1].rates
+    ratio = statistics.median(ours) / statistics.median(theirs)
+    return case.title, case.unit, spread(ours), case.peer, spread(theirs), number(ratio)
 
 
 def main():
@@ -144,31 +149,10 @@ def main():
     flags = parser.parse_args()
     if sys.platform == "linux":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print("| Work | Per CPU second | Ours | Peer | Peer's | Ratio | Target |\n" + "|---" * 7 + "|")
-    for case in CASES:
-        if not any(word in case.title for word in flags.only):
-            continue
-        is_recorded = not isinstance(case.theirs, str)
-        sides = [
-            Contender(work, flags) for work in [f"ours {case.ours}", case.theirs][: 2 - is_recorded]
-        ]
-        for _ in range(flags.turns):
-            for side in sides:
-                side.take_turn()
-        for side in sides:
-            side.process.communicate()
-        ours, theirs = sides[0].rates, [case.theirs] if is_recorded else sides[1].rates
-        ratio = statistics.median(ours) / statistics.median(theirs)
-        cells = [
-            case.title,
-            case.unit,
-            spread(ours),
-            case.peer,
-            spread(theirs),
-            spread([ratio]),
-            f"{case.target:.3g}",
-        ]
-        print("|", " | ".join(cells), "|", flush=True)
+    print_table(
+        ["Work", "Per CPU second", "Ours", "Peer", "Peer's", "Ratio"],
+        (measure(case, flags) for case in CASES if any(word in case.title for word in flags.only)),
+    )
 
 
 if __name__ == "__main__":

@@ -27,9 +27,11 @@ import shared
 import tensorflow as tf
 import tensorflow_peers
 from ai_edge_litert.interpreter import Interpreter
+from timing import number
 
 import scme_tf
 from scme_tf.dialogue import DialogueEnv
+from scme_tf.experiments.report.tables import markdown
 from scme_tf.training import export
 from scme_tf.training.run_folder import RunFolder
 
@@ -54,15 +56,12 @@ def milliseconds(function, calls=1, clock=time.process_time):
     return statistics.median(times)
 
 
-def row(*cells):
-    texts = [c if isinstance(c, str) else f"{c:,.0f}" if c >= 100 else f"{c:.3g}" for c in cells]
-    print("|", " | ".join(texts), "|", flush=True)
+def row(label, *values):
+    print(markdown.row([label, *map(number, values)]), flush=True)
 
 
 def table(*titles):
-    print()
-    row(*titles)
-    print("|---" * len(titles) + "|")
+    print(f"\n{markdown.header(titles)}")
 
 
 def resident_megabytes():

@@ -7,7 +7,6 @@ The contenders take turns, play the same random actions, and pay for their own r
 """
 
 import argparse
-import statistics
 import time
 
 import cv2
@@ -15,8 +14,10 @@ import gym
 import gym_super_mario_bros
 import numpy as np
 from nes_py.wrappers import JoypadSpace
+from timing import spread
 
 from scme_tf.environments.mario import MarioEnv
+from scme_tf.experiments.report.tables.markdown import print_table
 
 PEER = "gym-super-mario-bros"
 
@@ -50,11 +51,6 @@ def rate(env, actions):
     return len(actions) / (time.process_time() - start)
 
 
-def summary(values, digits):
-    low, middle, high = min(values), statistics.median(values), max(values)
-    return f"{middle:,.{digits}f} ({low:,.{digits}f} to {high:,.{digits}f})"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=9)
@@ -75,10 +71,10 @@ def main():
         for name, env in envs.items():
             rates[name].append(rate(env, actions.tolist()))
 
-    print("| Environment | Steps per CPU second: median (range) | Ratio within a round |")
-    print("|---|---|---|")
-    for name, values in rates.items():
-        print(f"| {name} | {summary(values, 0)} | {summary(np.divide(values, rates[PEER]), 2)} |")
+    print_table(
+        ["Environment", "Steps per CPU second: median (range)", "Ratio within a round"],
+        [[name, spread(own), spread(np.divide(own, rates[PEER]))] for name, own in rates.items()],
+    )
 
 
 if __name__ == "__main__":

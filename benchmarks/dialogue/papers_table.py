@@ -10,7 +10,9 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from scores import DOMAINS, SETTINGS, cell, finished_runs, plain, print_table, scores_of
+from scores import DOMAINS, SETTINGS, cell, finished_runs, plain, scores_of
+
+from scme_tf.experiments.report.tables.markdown import print_table
 
 NAMES = {
     "none": "DQN",

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 
 from scme_tf.common.errors import UsageError
+from scme_tf.experiments.report.metrics import CUT_OFF
 from scme_tf.experiments.report.records import find_runs
 from scme_tf.experiments.report.statistics import t_margin
 
@@ -24,6 +25,9 @@ def finished_runs(folder, methods, settings=SETTINGS):
     except UsageError as error:
         sys.exit(str(error))
     runs = [run for run in found if run.is_finished and (run.env, run.curiosity) in cells]
+    for run in runs:
+        if any(run.curve.get(CUT_OFF, ())):
+            sys.exit(f"Test dialogues of {run.folder} were cut off, so it is no benchmark run.")
     seeds = {
         seed
         for seed in {run.seed for run in runs}
@@ -56,9 +60,3 @@ def cell(scores, sign="", digits=1):
 def plain(scores):
     """The mean of `[..., 2]` scores."""
     return " / ".join(f"{mean:.1f}" for mean in scores.reshape(-1, 2).mean(0))
-
-
-def print_table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print()

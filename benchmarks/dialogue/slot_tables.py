@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from scores import DOMAINS, SETTINGS, cell, finished_runs, print_table, scores_of, task
+from scores import DOMAINS, SETTINGS, cell, finished_runs, scores_of, task
+
+from scme_tf.experiments.report.tables.markdown import print_table
 
 METHODS = {"none": "No bonus", "scme-plus": "`scme-plus`"}
 UNMASKED = (2, 4)

@@ -11,26 +11,33 @@ import numpy as np
 import pytest
 
 from scme_tf.common.errors import UsageError
-from scme_tf.experiments.report import Report, embedding
+from scme_tf.experiments.report import Report
+from scme_tf.experiments.report.figures import canvas, latents
+from scme_tf.experiments.report.learning_curve import draw_learning_curve
 from scme_tf.experiments.report.records import find_runs
 from scme_tf.experiments.report.study import Study
 from scme_tf.training.run_folder import RunFolder
 
 
-def make_run(path, env="Task-v0", curiosity="none", seed=0, score=1.0, finished=True, **bindings):
+def make_run(
+    path, env="Task-v0", curiosity="none", seed=0, score=1.0, finished=True, scores=(), **bindings
+):
     path.mkdir(parents=True, exist_ok=True)
     folder = RunFolder(path)
     names = {"env": env, "agent_name": "dqn", "curiosity_name": curiosity, "seed": seed}
     names |= {"data_dir": str(path), "steps": None, "default_budget": ("steps", 200)}
     bindings = {name: repr(value) for name, value in names.items()} | bindings
     folder.write_config("".join(f"Run.{name} = {text}\n" for name, text in bindings.items()))
-    evaluation = {"episodes": 5, "return": score, "length": 9.0, "success": 0.6}
+    evaluation = {"episodes": 5, "return": score, "length": 9.0, "success": 0.6, **dict(scores)}
     folder.write_metrics(
         [{"steps": 100 * n + seed, "train_episodes": n, **evaluation} for n in (1, 2)]
     )
     if finished:
         used = {"steps": 200 + seed, "episodes": 2, "seconds": 1.5}
-        folder.write_result({"env": env, "seed": seed, "used": used, "evaluation": evaluation})
+        names = {"env": env, "agent": "dqn", "curiosity": curiosity, "seed": seed}
+        folder.write_result(
+            names | {"budget": {"steps": 200}, "used": used, "evaluation": evaluation}
+        )
     return folder
 
 
@@ -164,6 +171,87 @@ def test_the_compact_file_alone_rebuilds_every_file(half_finished, tmp_path):
     assert contents(Report().write(tmp_path).parent) == contents(half_finished)
 
 
+CUT_SHORT = {"success": 0.0, "length": 10_000.0, "cut_off": 1.0}
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """The figures that are saved, by title."""
+    figures, png = {}, canvas.png
+
+    def keep(figure):
+        figures[figure.texts[0].get_text()] = figure
+        return png(figure)
+
+    monkeypatch.setattr(canvas, "png", keep)
+    return figures
+
+
+def crosses(axes):
+    return [x for line in axes.lines if line.get_marker() == "x" for x in line.get_xdata()]
+
+
+def test_every_table_and_figure_shows_episodes_that_were_cut_off(tmp_path, drawn):
+    for seed in range(2):
+        make_run(tmp_path / f"none{seed}", "Long-v0", seed=seed, score=0.0, scores=CUT_SHORT)
+        make_run(tmp_path / f"icm{seed}", "Long-v0", "icm", seed)
+    report = Report().write(tmp_path).parent
+    tables = [*report.glob("*.md"), *report.glob("*.csv")]
+    assert len(tables) == 18 and len(drawn) == 5
+    for path in tables:
+        assert re.search("[Cc]ut.off", path.read_text("utf-8")), path.name
+    assert "| Long-v0 | unknown (100% cut off) | 60.0% (" in (report / "success.md").read_text()
+    (row,) = read_csv(report / "return.csv")
+    assert (row["dqn + none cut_off"], row["dqn + icm cut_off"]) == ("1", "0")
+    assert row["dqn + icm best"] == "0"
+    assert [row["Cut off"] for row in read_csv(report / "runs.csv")] == ["0", "0", "1", "1"]
+    assert "Test episodes were cut off on Long-v0" in (report / "index.html").read_text("utf-8")
+    for title, figure in drawn.items():
+        assert crosses(figure.axes[0]), title
+
+
+def test_a_curve_marks_only_the_evaluations_that_were_cut_off(tmp_path, drawn):
+    folder = make_run(tmp_path)
+    first, last = folder.read_metrics()
+    folder.write_metrics([first | {"cut_off": 0.4}, last])
+    draw_learning_curve(tmp_path)
+    success, returns, cut_off = drawn["Task-v0"].axes
+    assert crosses(success) == crosses(returns) == [100]
+    assert cut_off.lines[0].get_ydata().tolist() == [0.4, 0]
+
+
+def test_an_unfinished_curve_is_marked_too(tmp_path, drawn):
+    make_run(tmp_path, finished=False, scores=CUT_SHORT)
+    Report().write(tmp_path)
+    assert crosses(drawn["Task-v0"].axes[0]) == [100, 200]
+
+
+def test_nothing_is_said_of_cutting_off_where_there_was_none(half_finished):
+    for name, content in contents(half_finished).items():
+        assert name.endswith(".png") or not re.search(rb"[Cc]ut[ _]off", content), name
+
+
+def test_a_learning_curve_loads_nothing_that_only_the_page_needs(tmp_path):
+    folder = make_run(tmp_path)
+    script = f"""import sys
+from scme_tf.experiments.report.learning_curve import draw_learning_curve
+draw_learning_curve({str(tmp_path)!r})
+assert not {{"scipy", "sklearn", "jinja2", "tensorflow"}} & sys.modules.keys()"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert folder.learning_curve.read_bytes().startswith(b"\x89PNG")
+
+
+def test_no_file_of_a_report_holds_an_absolute_path(tmp_path):
+    for name in "ab":
+        make_run(tmp_path / name, options=repr({"map": f"/home/private {name}/map.txt"}))
+    make_plan(tmp_path, failed=f"{tmp_path}/failed/config.gin: Permission denied.")
+    report = Report().write(tmp_path).parent
+    for name, content in contents(report).items():
+        assert b"private" not in content and str(tmp_path).encode() not in content, name
+    assert read_csv(report / "problems.csv")[0]["Detail"] == "…/config.gin: Permission denied."
+    assert len(Study(find_runs(report)).methods) == 2
+
+
 def test_a_sweep_that_has_not_started_gets_a_page(tmp_path):
     make_plan(tmp_path, first=None)
     assert "No results yet" in Report().write(tmp_path).read_text()
@@ -218,7 +306,7 @@ def test_tsne_takes_one_run_of_each_task_and_method_or_those_asked_for(tmp_path)
     study = Study(find_runs(tmp_path))
 
     def chosen(*patterns):
-        return [run.folder for _, run in embedding.candidates(study, patterns)]
+        return [run.folder for _, run in latents.candidates(study, patterns)]
 
     assert chosen() == ["icm/seed-2", "scme/seed-2"]
     assert chosen("scme/*10") == ["scme/seed-10"]
@@ -228,7 +316,7 @@ def test_tsne_takes_one_run_of_each_task_and_method_or_those_asked_for(tmp_path)
 
 def test_tsne_puts_a_good_prediction_beside_its_target(tmp_path):
     add_latents(folder := RunFolder(tmp_path), count=40)
-    points = embedding.embed(folder.latents)
+    points = latents.embed(folder.latents)
     distances = np.linalg.norm(points.predicted[:, None] - points.actual, axis=-1)
     assert np.mean(distances.argmin(axis=1) == np.arange(40)) > 0.9
 
@@ -245,7 +333,7 @@ def test_tsne_puts_a_good_prediction_beside_its_target(tmp_path):
 def test_unusable_latents_are_refused(tmp_path, changes):
     add_latents(folder := RunFolder(tmp_path), **changes)
     with pytest.raises(UsageError, match="latents.npz"):
-        embedding.embed(folder.latents)
+        latents.embed(folder.latents)
 
 
 def test_the_command_applies_gin_caps_tsne_and_loads_no_tensorflow(tmp_path):

@@ -1,9 +1,13 @@
+import dataclasses
+from pathlib import Path
+
 import pytest
 
-from scme_tf.experiments.report import inventory
-from scme_tf.experiments.report.comparisons import Comparisons
-from scme_tf.experiments.report.records import RunRecord
+from scme_tf.experiments.report.paths import without_paths
+from scme_tf.experiments.report.records import RunRecord, find_runs
 from scme_tf.experiments.report.study import Study
+from scme_tf.experiments.report.tables import inventory
+from scme_tf.experiments.report.tables.comparisons import Comparisons
 
 
 def runs(env, curiosity, returns, agent="dqn", budget=100, state="finished", **settings):
@@ -128,3 +132,62 @@ def test_more_training_is_no_win():
     comparisons = compare(runs("a", "none", [0, 0]), runs("a", "icm", [1, 1], budget=900))
     assert comparisons.by_task("return").rows[0][2].is_best
     assert not comparisons.by_task("steps").rows[0][2].is_best
+
+
+def cut_off(group, *shares):
+    return [
+        dataclasses.replace(run, evaluation=run.evaluation | {"cut_off": share})
+        for run, share in zip(group, shares, strict=True)
+    ]
+
+
+def test_the_share_cut_off_weighs_seeds_and_tasks_as_the_scores_do():
+    comparisons = compare(
+        cut_off(runs("a", "none", [0, 0]), 1, 0.5),
+        runs("b", "none", [0, 0, 0]),
+        runs("a", "icm", [1, 1]),
+        runs("b", "icm", [1, 1]),
+    )
+    a, b = comparisons.by_task("return").rows
+    assert [(cell.cut_off, cell.is_best) for cell in a[1:]] == [(0.75, False), (0, False)]
+    assert b[2].is_best
+    assert [row[1].cut_off for row in comparisons.across_tasks("return").rows] == [0.375, 0]
+    assert comparisons.improvement("return").rows[0][-1].cut_off == 0.1875
+
+
+def test_versions_of_a_table_get_short_labels_and_split_no_other_task():
+    study = study_of(
+        runs("a", "icm", [1], data="0123abcd" * 8),
+        runs("a", "icm", [2], data="shop.csv"),
+        runs("b", "icm", [3], data="f" * 64),
+    )
+    assert labels(study) == ["dqn + icm", "dqn + icm (data=0123abcd)", "dqn + icm (data=shop.csv)"]
+
+
+def test_methods_on_different_versions_of_a_table_are_not_ranked():
+    groups = runs("a", "none", [0, 0], data="1" * 64), runs("a", "icm", [5, 5], data="2" * 64)
+    assert labels(study_of(*groups)) == ["dqn + none (data=11111111)", "dqn + icm (data=22222222)"]
+    assert compare(*groups).improvement("return") is None
+    assert not compare(*groups).by_task("return").rows[0][2].is_best
+
+
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ("/home/me/a.csv: No such file.", "…/a.csv: No such file."),
+        ("/Users/A B/My Own Data/a.csv has n/a cells", "…/a.csv has n/a cells"),
+        ("Cannot open '/home/me/my file.txt'", "Cannot open '…/my file.txt'"),
+        ("/data/a is not in /data/b", "…/a is not in …/b"),
+        ("(path=/srv/x.so) file:///home/me/x", "(path=…/x.so) …/x"),
+        ("dialogue/env3 at tcp://host/a: 1 / 2, ./a/b, </b>", None),
+    ],
+)
+def test_notes_lose_their_absolute_paths_and_nothing_else(note, shown):
+    once = Study([RunRecord("run", "failed", note=note)]).runs
+    assert once[0].note == (shown or note)
+    assert Study(once).runs == once
+
+
+def test_the_committed_results_hold_no_absolute_path():
+    records = find_runs(Path(__file__).parents[2] / "results")
+    assert [without_paths(run) for run in records] == records

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from scme_tf.experiments.report.statistics import Estimate
-from scme_tf.experiments.report.tables import Score, Table
+from scme_tf.experiments.report.tables.table import Score, Table
 
 
 def table(columns, *rows, percent=False):
@@ -47,3 +47,17 @@ def test_markdown_marks_the_winner_and_states_fewer_seeds():
 )
 def test_digits_suit_the_size_of_a_score(value, text):
     assert table([]).show(Score(Estimate(value, None, 1)))[0] == text
+
+
+@pytest.mark.parametrize(
+    ("value", "share", "lower_bounds", "shown"),
+    [
+        (0.5, 0.25, True, ("≥ 0.500", "1 seed, 25% cut off")),
+        (0.0, 1.0, True, ("unknown", "100% cut off")),
+        (0.0, 1.0, False, ("0.000", "1 seed, 100% cut off")),
+        (0.5, 0.001, False, ("0.500", "1 seed, 0.1% cut off")),
+    ],
+)
+def test_a_score_says_how_many_episodes_were_cut_off(value, share, lower_bounds, shown):
+    empty = Table("name", "Title", "Caption.", [], [], lower_bounds=lower_bounds)
+    assert empty.show(Score(Estimate(value, None, 1), cut_off=share)) == shown

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from scme_tf.common.files import atomically
+from scme_tf.experiments.report.figures import canvas, curves
+from scme_tf.experiments.report.metrics import SCORES
 from scme_tf.training.run_folder import RunFolder
 
 
@@ -14,15 +14,10 @@ def draw_learning_curve(root_dir: Path | str) -> None:
     result, lines = folder.read_result(), folder.read_metrics()
     if not (result and lines):
         return
-    unit = next(iter(result["budget"]))
-    used = [line["steps" if unit == "steps" else "train_episodes"] for line in lines]
-    names = [name for name in ("success", "distance", "return") if name in lines[-1]]
-    figure = Figure((4.5 * len(names) + 0.5, 3.4), layout="constrained")
-    figure.suptitle(f"{result['env']}: {result['agent']}, {result['curiosity']}", parse_math=False)
-    for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
-        axes.plot(used, [line.get(name, 0.0) for line in lines], marker="o", clip_on=False)
-        axes.set(xlabel=f"training {unit}", ylabel=f"test {name}", xlim=(0, None))
-        axes.set_ylim((None, None) if name == "return" else (0, 1))
-        axes.grid(alpha=0.3)
+    curve = {name: [line.get(name, 0.0) for line in lines] for name in set().union(*lines)}
+    style = {"color": canvas.COLOURS[0], "marker": "o", "markersize": 4, "clip_on": False}
+    run = curves.Seeds(f"{result['agent']} + {result['curiosity']}", style, [curve])
+    metrics = [metric for metric in SCORES if metric in curve]
+    png = curves.figure(result["env"], [run], metrics, unit=next(iter(result["budget"])))
     with atomically(folder.learning_curve) as partial:
-        figure.savefig(partial, format="png", dpi=110)
+        partial.write_bytes(png)

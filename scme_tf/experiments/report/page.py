@@ -13,12 +13,14 @@ import jinja2
 
 from scme_tf.common.errors import UsageError, require_between, require_counts
 from scme_tf.common.files import exclusively
-from scme_tf.experiments.report import embedding, inventory, plots
-from scme_tf.experiments.report.comparisons import Comparisons
+from scme_tf.experiments.report.figures import canvas, curves, intervals, latents
+from scme_tf.experiments.report.metrics import SCORES
+from scme_tf.experiments.report.publishing import publish
 from scme_tf.experiments.report.records import COMPACT_FILE, REPORT_FOLDER, RunRecord, find_runs
-from scme_tf.experiments.report.report_folder import publish
-from scme_tf.experiments.report.study import SCORES, Method, Study
-from scme_tf.experiments.report.tables import Table
+from scme_tf.experiments.report.study import Method, Study
+from scme_tf.experiments.report.tables import inventory
+from scme_tf.experiments.report.tables.comparisons import Comparisons
+from scme_tf.experiments.report.tables.table import Table
 
 PAGE = "index.html"
 
@@ -51,7 +53,7 @@ class Report:
             tsne: Draw t-SNE only for runs whose folder's path contains one of these patterns.
         """
         study = Study(find_runs(root_dir))
-        with_latents = embedding.candidates(study, tsne)
+        with_latents = latents.candidates(study, tsne)
         folder = Path(root_dir).expanduser().resolve() / REPORT_FOLDER
         with exclusively(folder):
             files = _Files()
@@ -69,17 +71,18 @@ class Report:
 
     def _results(self, study: Study, files: _Files) -> dict[str, Any]:
         compare = Comparisons(study, self.confidence, self.resamples)
-        styles = plots.method_styles(study)
+        styles = canvas.method_styles(study)
 
         def with_figure(table: Table, reference: float | None = None) -> tuple[Table, str | None]:
             if not table.rows:
                 return table, None
-            return table, files.add_figure(table.name, plots.intervals(table, styles, reference))
+            return table, files.add_figure(table.name, intervals.figure(table, styles, reference))
 
-        def curves(task: str) -> tuple[str, str]:
-            png = plots.learning_curves(study, task, styles, self.confidence)
+        def curves_on(task: str) -> tuple[str, str]:
+            png = curves.of_task(study, task, styles, self.confidence)
             return task, files.add_figure(f"curves-{task}", png)
 
+        evaluated = [task for task in study.tasks if any(run.curve for run in study.runs_of(task))]
         return {
             "states": inventory.count_states(study),
             "cautions": inventory.cautions(study),
@@ -92,7 +95,7 @@ class Report:
                 for table in files.add_tables(*map(compare.improvement, SCORES))
             ],
             "by_task": files.add_tables(*map(compare.by_task, SCORES)),
-            "curves": [curves(t) for t in study.tasks if any(r.curve for r in study.runs_of(t))],
+            "curves": [curves_on(task) for task in evaluated],
             "details": files.add_tables(
                 compare.by_task("length"), compare.by_task("steps"), inventory.all_runs(study)
             ),
@@ -131,7 +134,7 @@ def _draw_latents(method: Method, run: RunRecord, files: _Files) -> dict[str, st
     logging.getLogger(__name__).info("Drawing t-SNE for %s.", run.folder)
     title = f"{run.env}: {method}, seed {run.seed}"
     try:
-        png = plots.latents(embedding.embed(run.latents), title)
+        png = latents.figure(latents.embed(run.latents), title)
     except UsageError as error:
         return {"error": f"No picture for {run.folder}: {error}"}
     return {"title": title, "image": files.add_figure(f"tsne-{title}", png)}

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 Statistic = Callable[..., np.ndarray]
 MAX_CURVE_POINTS = 200
@@ -25,6 +24,8 @@ class Estimate:
 
 def t_margin(values: np.ndarray, confidence: float) -> np.ndarray:
     """Half the width of Student's interval for the mean of `[seeds, ...]`, of two seeds or more."""
+    from scipy import stats  # Slow to import, and one run's learning curve has no use for it.
+
     seeds = len(values)
     quantile = stats.t.ppf((1 + confidence) / 2, seeds - 1)
     return quantile * values.std(axis=0, ddof=1) / np.sqrt(seeds)
@@ -71,6 +72,8 @@ def stratified_bootstrap(
     statistic: Statistic, tasks: Sequence[ArrayLike], confidence: float, resamples: int
 ) -> Estimate:
     """The percentile interval from redrawing the seeds within each task. Always the same draws."""
+    from scipy import stats
+
     samples = [np.asarray(task, float) for task in tasks]
     value, seeds = float(statistic(*samples)), min(map(len, samples))
     if seeds < 2:
@@ -100,16 +103,19 @@ def winner(estimates: Sequence[Estimate]) -> Estimate | None:
 
 
 def on_common_grid(
-    curves: Sequence[tuple[Sequence[float], Sequence[float]]],
+    curves: Sequence[tuple[Sequence[float], Sequence[float]]], until: float = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Interpolates `(positions, values)` pairs; returns the `[X]` grid and `[curves, X]` values.
 
     The grid starts where every curve has begun. A curve that ends early keeps its last value,
-    as dropping a run that stopped because it had solved its task would lower the mean.
+    as dropping a run that stopped because it had solved its task would lower the mean. The grid
+    ends with the longest curve, or at `until` if that is later.
     """
     longest = np.asarray(max((positions for positions, _ in curves), key=max), float)
     start = max(positions[0] for positions, _ in curves)
     grid = np.unique(np.maximum(longest, start))
     if len(grid) > MAX_CURVE_POINTS:
         grid = np.linspace(start, grid[-1], MAX_CURVE_POINTS)
+    if until > grid[-1]:
+        grid = np.append(grid, until)
     return grid, np.array([np.interp(grid, *curve) for curve in curves])

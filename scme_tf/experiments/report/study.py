@@ -2,14 +2,17 @@
 
 import dataclasses
 import re
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from scme_tf.environments.names import GOAL_TASKS
+from scme_tf.experiments.report.metrics import CUT_OFF
+from scme_tf.experiments.report.paths import without_paths
 from scme_tf.experiments.report.records import RunRecord
 
 NO_BONUS = "none"
-SCORES = ("success", "distance", "return")  # The metrics of which more is better.
+DATA = "data"  # The setting that says which table a run used, by its checksum.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,7 +24,10 @@ class Method:
     variant: tuple[tuple[str, str], ...] = ()
 
     def __str__(self) -> str:
-        variant = ", ".join(f"{name}={value}" for name, value in self.variant)
+        variant = ", ".join(
+            f"{name}={_short_checksums(value) if name == DATA else value}"
+            for name, value in self.variant
+        )
         return f"{self.agent} + {self.curiosity}" + (f" ({variant})" if variant else "")
 
 
@@ -29,16 +35,22 @@ class Study:
     """Runs arranged by task and method.
 
     Attributes:
-        runs: All of them, with second copies marked as duplicates.
+        runs: All of them, without absolute paths, and with second copies marked as duplicates.
         tasks, methods: Those with a run that has started, in the order of the tables.
+        mixed_data: The tasks whose runs did not all use the same data.
     """
 
     def __init__(self, runs: Sequence[RunRecord]) -> None:
-        self.runs = _mark_duplicates(runs)
+        self.runs = _mark_duplicates([without_paths(run) for run in runs])
         started = [run for run in self.runs if run.budget and run.state != "duplicate"]
+        self.mixed_data = {
+            task
+            for task, own in _group(started, lambda run: run.env).items()
+            if len({run.settings.get(DATA) for run in own}) > 1
+        }
         self._cells: dict[tuple[str, Method], list[RunRecord]] = defaultdict(list)
         for namesakes in _group(started, lambda run: (run.agent, run.curiosity)).values():
-            for run, method in zip(namesakes, _methods_of(namesakes), strict=True):
+            for run, method in zip(namesakes, _methods_of(namesakes, self.mixed_data), strict=True):
                 self._cells[run.env, method].append(run)
         self.tasks = sorted({task for task, _ in self._cells}, key=natural_order)
         self.methods = sorted(
@@ -66,8 +78,12 @@ class Study:
         runs = self.finished(task, method)
         return [(run.used | run.evaluation).get(metric, 0.0) for run in runs]
 
+    def cut_off(self, cells: Iterable[tuple[str, Method]]) -> float:
+        """The share of the final test episodes that were cut off. Each cell has the same weight."""
+        return statistics.fmean(statistics.fmean(self.finals(*cell, CUT_OFF)) for cell in cells)
+
     def baseline(self, task: str, method: Method) -> Method | None:
-        """The same agent without a bonus, with the same budget and the same varied settings."""
+        """The same agent without a bonus, with the same data, budget and varied settings."""
         if method.curiosity == NO_BONUS or not self.finished(task, method):
             return None
         ours = _setup(self.finished(task, method)[0])
@@ -77,7 +93,8 @@ class Study:
             if runs and (other.agent, other.curiosity) == (method.agent, NO_BONUS):
                 theirs = _setup(runs[0])
                 varied = {"budget", *dict(method.variant), *dict(other.variant)}
-                if all(ours[name] == theirs[name] for name in varied & set(ours) & set(theirs)):
+                compared = {DATA, *(varied & set(ours) & set(theirs))}
+                if all(ours.get(name) == theirs.get(name) for name in compared):
                     matches.append(other)
         return matches[0] if len(matches) == 1 else None
 
@@ -90,6 +107,10 @@ def natural_order(text: str) -> tuple[list[str | float], str]:
 
 def budget_text(run: RunRecord) -> str:
     return f"{run.budget[1]:,} {run.budget[0]}" if run.budget else ""
+
+
+def _short_checksums(text: str) -> str:
+    return re.sub(r"\b([0-9a-f]{8})[0-9a-f]{8,}\b(?!\.)", r"\1", text)
 
 
 def _setup(run: RunRecord) -> dict[str, str]:
@@ -123,7 +144,7 @@ def _mark_duplicates(runs: Sequence[RunRecord]) -> list[RunRecord]:
     return sorted(marked, key=lambda run: natural_order(run.folder))
 
 
-def _methods_of(namesakes: Sequence[RunRecord]) -> list[Method]:
+def _methods_of(namesakes: Sequence[RunRecord], mixed_data: set[str]) -> list[Method]:
     """Tells runs of one agent and curiosity apart by whatever varies within any one task."""
     by_task = _group(namesakes, lambda run: run.env)
     varied: set[str] = set()
@@ -139,7 +160,8 @@ def _methods_of(namesakes: Sequence[RunRecord]) -> list[Method]:
         setup = _setup(run)
         if not share_a_budget and setup["budget"] == budgets[run.env].most_common(1)[0][0]:
             del setup["budget"]
-        variant = tuple((name, setup[name]) for name in sorted(varied) if name in setup)
+        names = varied | {DATA} if run.env in mixed_data else varied - {DATA}
+        variant = tuple((name, setup[name]) for name in sorted(names) if name in setup)
         return Method(run.agent, run.curiosity, variant)
 
     return [method_of(run) for run in namesakes]

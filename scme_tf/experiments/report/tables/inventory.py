@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+from scme_tf.experiments.report.metrics import CUT_OFF, SCORES
 from scme_tf.experiments.report.records import STATES, RunRecord
-from scme_tf.experiments.report.study import SCORES, Study, budget_text
-from scme_tf.experiments.report.tables import Cell, Table
+from scme_tf.experiments.report.study import Study, budget_text
+from scme_tf.experiments.report.tables.table import Cell, Table
 
 
 def count_states(study: Study) -> dict[str, int]:
@@ -25,6 +26,15 @@ def cautions(study: Study) -> list[str]:
         if len(budgets) > 1:
             uneven.setdefault(" and ".join(budgets), []).append(task)
     notes += [f"Budgets differ on {', '.join(tasks)}: {text}." for text, tasks in uneven.items()]
+    if tasks := [task for task in study.tasks if task in study.mixed_data]:
+        notes.append(f"The data differs between runs on {', '.join(tasks)}: no winner is marked.")
+    cut_off = (run.env for run in study.runs if run.is_finished and run.evaluation.get(CUT_OFF))
+    if tasks := [*dict.fromkeys(cut_off)]:
+        notes.append(
+            f"Test episodes were cut off on {', '.join(tasks)}. They are not failures: their "
+            "outcome is unknown, so no winner is marked where they count. To let them end, raise "
+            "Evaluation.max_episode_steps."
+        )
     return notes
 
 
@@ -46,7 +56,8 @@ def all_runs(study: Study) -> Table:
         for method in study.methods
         for run in study.started(task, method)
     }
-    metrics = [m for m in (*SCORES, "length") if any(m in run.evaluation for run in study.runs)]
+    names = (CUT_OFF, *SCORES, "length")
+    metrics = [name for name in names if any(name in run.evaluation for run in study.runs)]
     rows: list[list[Cell]] = [
         [
             run.folder,
@@ -55,14 +66,21 @@ def all_runs(study: Study) -> Table:
             run.seed,
             run.state,
             budget_text(run),
-            *(run.evaluation.get(metric) for metric in metrics),
+            *(_final(run, metric) for metric in metrics),
             *(run.used.get(unit) for unit in ("steps", "seconds")),
         ]
         for run in study.runs
     ]
     columns = ["run", "task", "method", "seed", "state", "budget", *metrics, "steps", "seconds"]
     caption = "The final evaluation of each run, and the training that it took."
-    return Table("runs", "All runs", caption, [name.capitalize() for name in columns], rows)
+    if CUT_OFF in metrics:
+        caption += " Cut off is the share of its test episodes that our step limit ended."
+    titles = [name.replace("_", " ").capitalize() for name in columns]
+    return Table("runs", "All runs", caption, titles, rows)
+
+
+def _final(run: RunRecord, metric: str) -> float | None:
+    return run.evaluation.get(metric, 0.0 if metric == CUT_OFF and run.evaluation else None)
 
 
 def _explain(run: RunRecord) -> str:

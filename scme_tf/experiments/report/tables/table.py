@@ -3,21 +3,23 @@
 import csv
 import dataclasses
 import functools
-import html
 import io
 import math
 import re
 from collections.abc import Sequence
 
+from scme_tf.experiments.report.metrics import CUT_OFF, cut_off_text
 from scme_tf.experiments.report.statistics import Estimate
+from scme_tf.experiments.report.tables import markdown
 
 
 @dataclasses.dataclass(frozen=True)
 class Score:
-    """A cell with an estimate in it."""
+    """A cell with an estimate, and the share of the episodes behind it that were cut off."""
 
     estimate: Estimate
     is_best: bool = False
+    cut_off: float = 0.0
 
 
 Cell = str | float | Score | None
@@ -30,6 +32,7 @@ class Table:
     Attributes:
         name: The stem of its files. Never a user's text.
         percent: Show scores as percentages. The CSV always has the plain values.
+        lower_bounds: Episodes that were cut off could only have raised its scores.
     """
 
     name: str
@@ -38,11 +41,19 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     percent: bool = False
+    lower_bounds: bool = False
+
+    @functools.cached_property
+    def _scores(self) -> list[Score]:
+        return [cell for row in self.rows for cell in row if isinstance(cell, Score)]
 
     @functools.cached_property
     def usual_seeds(self) -> int:
-        scores = [cell for row in self.rows for cell in row if isinstance(cell, Score)]
-        return max((score.estimate.seeds for score in scores), default=0)
+        return max((score.estimate.seeds for score in self._scores), default=0)
+
+    @property
+    def has_cut_off(self) -> bool:
+        return any(score.cut_off for score in self._scores)
 
     @property
     def text_columns(self) -> list[bool]:
@@ -50,14 +61,22 @@ class Table:
         return [any(isinstance(row[index], str) for row in self.rows) for index in indices]
 
     def show(self, cell: Cell) -> tuple[str, str]:
-        """A cell's text, and the small print: its interval, and its seeds if they are fewer."""
+        """A cell's text, and the small print: its interval, fewer seeds, episodes cut off."""
         if cell is None:
             return "–", ""
         if isinstance(cell, str):
             return cell, ""
         if not isinstance(cell, Score):
             return (f"{cell:,}" if isinstance(cell, int) else f"{cell:.5g}"), ""
-        estimate = cell.estimate
+        value, small_print = self._show_estimate(cell.estimate)
+        if not cell.cut_off:
+            return value, small_print
+        note = cut_off_text(cell.cut_off)
+        if self.lower_bounds and cell.cut_off == 1 and not cell.estimate.value:
+            return "unknown", note
+        return f"≥ {value}" if self.lower_bounds else value, f"{small_print}, {note}"
+
+    def _show_estimate(self, estimate: Estimate) -> tuple[str, str]:
         size = max(map(abs, [estimate.value, *(estimate.interval or ())]))
         decimals = 0 if size >= 1000 else 1 if size >= 100 else 2 if size > 1 else 3
         if 0 < size < 0.01:
@@ -75,24 +94,26 @@ class Table:
     def to_markdown(self) -> str:
         def text(cell: Cell) -> str:
             value, small_print = self.show(cell)
-            value = _markdown_text(value)
+            value = markdown.escape(value)
             if isinstance(cell, Score) and cell.is_best:
                 value = f"**{value}**"
             return f"{value} ({small_print})" if small_print else value
 
-        rules = ["---" if is_text else "---:" for is_text in self.text_columns]
-        rows = [map(text, self.columns), rules, *(map(text, row) for row in self.rows)]
-        body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        return f"### {self.title}\n\n{body}\n{_markdown_text(self.caption)}\n"
+        numeric = [index for index, is_text in enumerate(self.text_columns) if not is_text]
+        lines = [markdown.header([*map(text, self.columns)], right_aligned=numeric)]
+        lines += [markdown.row(map(text, row)) for row in self.rows]
+        return "\n".join([f"### {self.title}", "", *lines, "", markdown.escape(self.caption), ""])
 
     def to_csv(self) -> str:
-        """A column of scores becomes five: the value, then low, high, seeds and best."""
+        """A score is followed by low, high, seeds, best and, if the table has any, cut_off."""
+        parts = ["low", "high", "seeds", "best", *[CUT_OFF] * self.has_cut_off]
         columns: list[Sequence] = []
         for index, name in enumerate(self.columns):
             cells = [row[index] for row in self.rows]
             if any(isinstance(cell, Score) for cell in cells):
-                names = [name, *(f"{name} {part}" for part in ("low", "high", "seeds", "best"))]
-                columns += zip(names, *map(_score_fields, cells), strict=True)
+                names = [name, *(f"{name} {part}" for part in parts)]
+                fields = (_score_fields(cell)[: len(names)] for cell in cells)
+                columns += zip(names, *fields, strict=True)
             else:
                 columns.append([name, *cells])
         file = io.StringIO()
@@ -102,9 +123,10 @@ class Table:
 
 def _score_fields(cell: Cell) -> list[float | None]:
     if not isinstance(cell, Score):
-        return [None] * 5
+        return [None] * 6
     estimate = cell.estimate
-    return [estimate.value, *(estimate.interval or (None, None)), estimate.seeds, int(cell.is_best)]
+    low, high = estimate.interval or (None, None)
+    return [estimate.value, low, high, estimate.seeds, int(cell.is_best), cell.cut_off]
 
 
 def _csv_field(value: str | float | None) -> str | float | None:
@@ -112,7 +134,3 @@ def _csv_field(value: str | float | None) -> str | float | None:
     if isinstance(value, str) and re.match(r"[\t\r\n]|\s*[=+\-@]", value):
         return f"'{value}"
     return f"{value:.10g}" if isinstance(value, float) else value
-
-
-def _markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]|$~])", r"\\\1", html.escape(" ".join(text.split()), quote=False))

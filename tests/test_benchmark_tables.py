@@ -1,5 +1,6 @@
-"""The dialogue tables in the docs are those that the kept runs give."""
+"""The benchmarks' tables in the docs are those that the kept runs give."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def run(script, *folders):
-    line = [sys.executable, f"benchmarks/dialogue/{script}.py", *folders]
+    line = [sys.executable, next(ROOT.glob(f"benchmarks/**/{script}.py")), *folders]
     return subprocess.run(line, cwd=ROOT, capture_output=True, encoding="utf-8")
 
 
@@ -37,3 +38,22 @@ def test_only_seeds_that_finished_every_task_count(tmp_path):
 def test_a_control_that_takes_random_actions_is_refused():
     refused = run("papers_table", "results/dialogue-table", "results/dialogue-table")
     assert "lacks DQN with epsilon 0" in refused.stderr and not refused.stdout
+
+
+@pytest.mark.parametrize(
+    ("script", "results", "said"),
+    [
+        ("papers_table", "dialogue-table", "were cut off"),
+        ("steps_needed", "pendulum", "(50% cut off)"),
+        ("steps_to_solve", "mazes", "0/5, 50% cut off"),
+    ],
+)
+def test_no_benchmark_hides_episodes_that_were_cut_off(tmp_path, script, results, said):
+    with open(tmp_path / "runs.jsonl", "w") as file:
+        for line in (ROOT / "results" / results / "runs.jsonl").read_text().splitlines():
+            record = json.loads(line)
+            record["evaluation"]["cut_off"] = 0.5
+            record["curve"]["cut_off"] = [0.5] * len(record["curve"]["steps"])
+            print(json.dumps(record), file=file)
+    done = run(script, tmp_path)
+    assert said in done.stdout + done.stderr

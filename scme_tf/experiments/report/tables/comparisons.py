@@ -1,17 +1,24 @@
 """The tables that compare methods: on each task, and across tasks."""
 
+import dataclasses
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
 from scme_tf.environments.names import family_of
 from scme_tf.experiments.report import statistics
+from scme_tf.experiments.report.metrics import GROWING, SCORES, SHARES
 from scme_tf.experiments.report.statistics import Estimate
-from scme_tf.experiments.report.study import NO_BONUS, SCORES, Method, Study
-from scme_tf.experiments.report.tables import Cell, Score, Table
+from scme_tf.experiments.report.study import NO_BONUS, Method, Study
+from scme_tf.experiments.report.tables.table import Cell, Score, Table
 
-SHARES = ("success", "distance")  # These lie between 0 and 1.
 FEW_SEEDS = 5  # Below this, a bootstrap interval is clearly too narrow.
+_PROBABILITY = "probability"
+_CUT_OFF_CAPTION = (
+    " Episodes that were cut off reached Evaluation.max_episode_steps before the task ended them."
+    " They count as far as they got, and their outcome is unknown."
+)
 _TITLES = {
     "success": "Success",
     "distance": "Distance",
@@ -33,9 +40,9 @@ class Comparisons:
         methods = self._methods_on(tasks)
         rows: list[list[Cell]] = []
         for task in tasks:
-            finals = [study.finals(task, method, metric) for method in methods]
-            estimates = [self._mean(values, metric) if values else None for values in finals]
-            rows.append([task, *_scores(estimates, can_win=metric in SCORES)])
+            cells = [self._mean(task, method, metric) for method in methods]
+            can_win = metric in SCORES and task not in study.mixed_data
+            rows.append([task, *_with_winner(cells, can_win)])
         if not rows:
             return None
         seeds = max(len(study.finished(task, method)) for task in tasks for method in methods)
@@ -46,7 +53,7 @@ class Comparisons:
                 f"with its {self._level} Student's t interval."
             )
         columns = ["Task", *map(str, methods)]
-        return Table(metric, _TITLES[metric], caption, columns, rows, metric in SHARES)
+        return _table(metric, _TITLES[metric], caption, columns, rows, metric)
 
     def across_tasks(self, metric: str) -> Table | None:
         """The mean and the interquartile mean, on the tasks that every method has."""
@@ -67,14 +74,15 @@ class Comparisons:
             scores, title = [_normalised(task) for task in scores], "Normalised return"
             caption += " Scales differ, so on each task 0 is its worst run and 1 its best."
         by_method = list(zip(*scores, strict=True))
+        cut_offs = [study.cut_off((task, method) for task in tasks) for method in methods]
         can_win = all(len(seeds) >= FEW_SEEDS for task in scores for seeds in task)
         means, middles = (
-            _scores([self._bootstrap(statistic, own) for own in by_method], can_win)
+            _with_winner([*map(self._bootstrap, repeat(statistic), by_method, cut_offs)], can_win)
             for statistic in (statistics.mean, statistics.interquartile_mean)
         )
         rows = list(zip(map(str, methods), means, middles, strict=True))
         caption += self._explain_intervals(means)
-        return Table(name, title, caption, columns, rows, metric in SHARES)
+        return _table(name, title, caption, columns, rows, metric)
 
     def improvement(self, metric: str) -> Table | None:
         """Each method against no bonus, on the tasks that both have."""
@@ -84,10 +92,11 @@ class Comparisons:
         for method in self._methods_on(candidates):
             pairs = {task: other for task in candidates if (other := study.baseline(task, method))}
             if pairs:
-                finals = [study.finals(t, m, metric) for t in pairs for m in (method, pairs[t])]
-                estimate = self._bootstrap(statistics.probability_of_improvement, finals)
+                cells = [(task, m) for task in pairs for m in (method, pairs[task])]
+                finals, cut_off = [study.finals(*c, metric) for c in cells], study.cut_off(cells)
+                score = self._bootstrap(statistics.probability_of_improvement, finals, cut_off)
                 baselines = "; ".join(dict.fromkeys(map(str, pairs.values())))
-                rows.append([str(method), baselines, len(pairs), Score(estimate)])
+                rows.append([str(method), baselines, len(pairs), score])
             if method.curiosity != NO_BONUS:
                 scope = f"On {self._name_tasks([*pairs])}" if pairs else "Without a baseline"
                 methods_on.setdefault(scope, []).append(str(method))
@@ -102,7 +111,7 @@ class Comparisons:
         caption += self._explain_intervals([row[-1] for row in rows])
         title = f"{_TITLES[metric]}: probability of improving on no bonus"
         columns = ["Method", "Against", "Tasks", "Probability"]
-        return Table(f"improvement-{metric}", title, caption, columns, rows, percent=True)
+        return _table(f"improvement-{metric}", title, caption, columns, rows, _PROBABILITY)
 
     def _tasks_with(self, metric: str) -> list[str]:
         return [
@@ -119,15 +128,19 @@ class Comparisons:
             return "both tasks" if len(tasks) == 2 else f"all {len(tasks)} tasks"
         return ", ".join(tasks)
 
-    def _mean(self, values: Sequence[float], metric: str) -> Estimate:
+    def _mean(self, task: str, method: Method, metric: str) -> Score | None:
+        values = self._study.finals(task, method, metric)
+        if not values:
+            return None
         estimate = statistics.mean_of_seeds(values, self._confidence)
-        if estimate.interval is None or metric == "return":
-            return estimate
-        low, high = np.clip(estimate.interval, 0, 1 if metric in SHARES else np.inf).tolist()
-        return Estimate(estimate.value, (low, high), estimate.seeds)
+        if estimate.interval and metric != "return":
+            low, high = np.clip(estimate.interval, 0, 1 if metric in SHARES else np.inf).tolist()
+            estimate = Estimate(estimate.value, (low, high), estimate.seeds)
+        return Score(estimate, cut_off=self._study.cut_off([(task, method)]))
 
-    def _bootstrap(self, statistic: statistics.Statistic, tasks: Sequence) -> Estimate:
-        return statistics.stratified_bootstrap(statistic, tasks, self._confidence, self._resamples)
+    def _bootstrap(self, statistic: statistics.Statistic, tasks: Sequence, cut_off: float) -> Score:
+        settings = self._confidence, self._resamples
+        return Score(statistics.stratified_bootstrap(statistic, tasks, *settings), cut_off=cut_off)
 
     def _explain_intervals(self, cells: Sequence[Cell]) -> str:
         seeds = {cell.estimate.seeds for cell in cells if isinstance(cell, Score)}
@@ -137,9 +150,21 @@ class Comparisons:
         return text + (" A task with one seed leaves no interval." if 1 in seeds else "")
 
 
-def _scores(estimates: Sequence[Estimate | None], can_win: bool) -> list[Cell]:
-    best = statistics.winner([each for each in estimates if each]) if can_win else None
-    return [Score(each, each is best) if each else None for each in estimates]
+def _table(
+    name: str, title: str, caption: str, columns: list[str], rows: Sequence, metric: str
+) -> Table:
+    percent = metric in (*SHARES, _PROBABILITY)
+    table = Table(name, title, caption, columns, rows, percent, lower_bounds=metric in GROWING)
+    return dataclasses.replace(table, caption=caption + _CUT_OFF_CAPTION * table.has_cut_off)
+
+
+def _with_winner(cells: Sequence[Score | None], can_win: bool) -> list[Cell]:
+    """There is none if episodes were cut off, as their ends might have changed the order."""
+    scores = [cell for cell in cells if cell]
+    if not can_win or any(score.cut_off for score in scores):
+        return [*cells]
+    best = statistics.winner([score.estimate for score in scores])
+    return [cell and Score(cell.estimate, cell.estimate is best) for cell in cells]
 
 
 def _share_a_scale(tasks: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from scme_tf.common.errors import UsageError, require
+from scme_tf.experiments.report.figures import canvas
 from scme_tf.experiments.report.records import RunRecord
 from scme_tf.experiments.report.study import Method, Study
 
@@ -61,6 +62,24 @@ def embed(path: Path) -> Embedding:
     with threadpool_limits(1):  # Beside a running sweep, its threads mostly wait for each other.
         points = tsne.fit_transform(latents)
     return Embedding(points[: len(kept)], points[len(kept) :], bonus[kept])
+
+
+@canvas.house_style()
+def figure(embedding: Embedding, title: str) -> bytes:
+    page, panels = canvas.panels(title, 2, (2.7, 2.7), left=0.15, gap=0.15, right=1.15)
+    low, high = np.percentile(embedding.bonus, [2, 98])  # Outliers would take the whole scale.
+    order = np.argsort(embedding.bonus)
+    panels[1].sharex(panels[0])
+    panels[1].sharey(panels[0])
+    sets = {"predicted": embedding.predicted, "actual": embedding.actual}
+    for axes, (name, points) in zip(panels, sets.items(), strict=True):
+        x, y = points[order].T
+        dots = axes.scatter(x, y, c=embedding.bonus[order], s=9, vmin=low, vmax=high, linewidths=0)
+        axes.set(xlabel=f"{name} next latent", xticks=[], yticks=[])
+        axes.spines[:].set_visible(True)
+    bar = panels[1].inset_axes((1.05, 0, 0.045, 1))
+    page.colorbar(dots, cax=bar, label="raw bonus", extend="both", format="%.3g")
+    return canvas.png(page)
 
 
 def _read_latents(path: Path) -> list[np.ndarray]:

@@ -34,7 +34,7 @@ def against_torch(title, unit, work, peer):
 SB3, BOTH = "Stable-Baselines3", "Stable-Baselines3 with RLeXplore"
 CASES = [
     Case(
-        "DQN on dialogue, whole loop",
+        "DQN on dialogue, whole loop, 40 environments against 16",
         "dialogues",
         "dialogue_dqn",
         "stock TF-Agents",

@@ -230,7 +230,7 @@ def ten_times():
     row("PPO with SCME-MI after 20,000 steps", *(cost for cost, _ in usual))
     row("... and its resident memory in MB", *(memory for _, memory in usual))
     capacities = (f"OffPolicyLoop.replay_capacity = {n}" for n in (30_000, 300_000))
-    row("DQN with SCME-MI and a full replay of 30,000", *map(step_time, capacities))
+    row("DQN with SCME-MI and a full replay buffer of 30,000", *map(step_time, capacities))
     row(
         "The same with 636 floats observed",
         *(step_time(f"make_task.options = {{'width': {n}}}") for n in (636, 6360)),

@@ -1,13 +1,13 @@
 """The PyDial dialogue benchmark (Casanueva et al. 2017) as a Gymnasium environment.
 
-Importing this package registers `Dialogue-v0`. It needs NumPy and Gymnasium only.
+Importing this package registers `Dialogue-v0`. It does not load TensorFlow.
 """
 
 import gymnasium
 
 from .acts import Act
 from .domain.catalogue import search_slots
-from .domain.domain import BUILT_IN_DOMAINS, load_domain
+from .domain.loading import BUILT_IN_DOMAINS, load_domain
 from .domain.ontology import DomainError
 from .environment import DialogueEnv, HandcraftedDialogue
 from .manager import DialogueManager

@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from .acts import HELLO, Act, Hypotheses
 from .channel.channel import ErrorChannel
-from .domain.domain import Folder, load_domain
+from .domain.loading import Folder, load_domain
 from .settings import MAX_TURNS, SUCCESS_REWARD, TURN_REWARD, get_setting
 from .system.handcrafted import handcrafted_act
 from .system.system import Observation, System
@@ -37,6 +37,8 @@ class DialogueEnv(gymnasium.Env):
         data_dir: a PyDial checkout, or a folder of rules files and tables.
         mask_bye: keeps `bye` masked in settings 2 and 4, as PyDial did in 2018.
         search_by: the columns that users search by. `data_dir` is then a table, or its folder.
+        tidy: if false, the table's rows and cells are taken as written. See `load_domain`.
+        benchmark_goals: makes goals on a table match 2 or 3 rows, instead of covering it.
     """
 
     def __init__(
@@ -46,9 +48,11 @@ class DialogueEnv(gymnasium.Env):
         data_dir: Folder = None,
         mask_bye: bool = False,
         search_by: Iterable[str] | None = None,
+        tidy: bool = True,
+        benchmark_goals: bool = False,
     ):
         self._setting = get_setting(setting, mask_bye)
-        self.domain = load_domain(domain, data_dir, search_by)
+        self.domain = load_domain(domain, data_dir, search_by, tidy, benchmark_goals)
         self.action_names = list(self.domain.layout.action_names)
         self.state_names = list(self.domain.layout.state_names)
         self.action_space = spaces.Discrete(len(self.action_names))

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from .acts import Act
-from .domain.domain import Folder, load_domain
+from .domain.loading import Folder, load_domain
 from .settings import get_setting
 from .system.system import Observation, System
 from .validation import as_hypotheses
@@ -23,6 +23,7 @@ class DialogueManager:
         mask_bye: as in training.
         seed: fixes the system's random choices, such as which five slots an offer names.
         search_by: the columns that users search by. `data_dir` is then a table, or its folder.
+        tidy: as in training. If false, the table's rows and cells are taken as written.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class DialogueManager:
         mask_bye: bool = False,
         seed: int | None = None,
         search_by: Iterable[str] | None = None,
+        tidy: bool = True,
     ):
         if not callable(policy):
             raise ValueError(f"The policy must map an observation to an action; got {policy!r}.")
@@ -42,7 +44,7 @@ class DialogueManager:
         self._setting = get_setting(setting, mask_bye)
         self._policy = policy
         self._rng = Random(None if seed is None else int(seed))
-        self.domain = load_domain(domain, data_dir, search_by)
+        self.domain = load_domain(domain, data_dir, search_by, tidy)
         self.action_names = list(self.domain.layout.action_names)
         self.reset()
 

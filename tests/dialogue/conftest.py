@@ -42,3 +42,13 @@ def write_pubs(tmp_path):
 @pytest.fixture
 def pubs(write_pubs):
     return load_domain("Pubs", write_pubs())
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_table(text, encoding="utf-8"):
+        path = tmp_path / f"shop{len(list(tmp_path.iterdir()))}.csv"
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write_table

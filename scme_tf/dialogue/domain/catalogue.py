@@ -1,13 +1,14 @@
 """Makes a domain of a table alone, given the columns that users search by."""
 
-import warnings
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..acts import DONTCARE, NAME, NOT_AVAILABLE, normalise
+from .names import item_names, name_column
 from .ontology import MAX_CONSTRAINT_SLOTS, DomainError, Ontology
-from .tables import RESERVED_NAMES, Columns, read_table
+from .tables.cells import blanks, doubtful_values
+from .tables.sheet import listed
+from .tables.table import Columns, Table, filled
 
 
 def search_slots(search_by: Iterable[str]) -> tuple[str, ...]:
@@ -24,18 +25,29 @@ def search_slots(search_by: Iterable[str]) -> tuple[str, ...]:
     return slots
 
 
-def read_catalogue(path: Path, name: str, slots: tuple[str, ...]) -> tuple[Ontology, Columns]:
-    """Users search by `slots`, with the values that occur there, and can ask about any column."""
-    columns = read_table(path, name, slots, with_others=True)
-    columns[NAME] = _told_apart(columns[NAME]) if NAME in columns else _stand_ins(columns, slots)
+def read_catalogue(
+    path: Path, name: str, slots: tuple[str, ...], tidy: bool
+) -> tuple[Ontology, Columns, str]:
+    """Users search by `slots`, with the values that occur there, and can ask about any column.
+
+    Also returns a summary of what was read.
+    """
+    table = Table(path, name, slots, tidy=tidy)
+    title = name_column(table.columns, slots, tidy)
+    columns, notes = _fill_columns(table, slots, title, tidy)
+    others = listed((column for column in columns if column not in (*slots, title)), 20)
+    names = columns[title] if title else [NOT_AVAILABLE] * len(columns[slots[0]])
+    if title and (nameless := [at for at, cell in enumerate(names) if cell == NOT_AVAILABLE]):
+        notes.append(f"Without a name, so numbered: {table.places(nameless)}.")
+    columns[NAME] = item_names(names)
     values = {slot: sorted(set(columns[slot])) for slot in (*slots, NAME)}
     for slot in slots:
         if set(values[slot]) <= {NOT_AVAILABLE, DONTCARE}:
-            raise DomainError(f"{path}: the column {slot!r} has no value to search by")
-    rows = zip(columns[NAME], *(columns[slot] for slot in slots), strict=True)
-    if blank := [row[0] for row in rows if row.count(NOT_AVAILABLE) == len(slots)]:
-        others = f" and {len(blank) - 1:,} more" * (len(blank) > 1)
-        warnings.warn(f"{path}: no value to search by for {blank[0]!r}{others}", stacklevel=4)
+            cause = f"{path}: the column {slot!r} has no value to search by."
+            raise DomainError(" ".join([cause, *table.notes, *notes]))
+    rows = enumerate(zip(*(columns[slot] for slot in slots), strict=True))
+    if blank := [at for at, row in rows if row.count(NOT_AVAILABLE) == len(slots)]:
+        notes.append(f"Kept as items, but with no value to search by: {table.places(blank)}.")
     rules = {
         "type": "item",
         "informable": values,
@@ -43,26 +55,33 @@ def read_catalogue(path: Path, name: str, slots: tuple[str, ...]) -> tuple[Ontol
         "requestable": sorted(columns),
     }
     try:
-        return Ontology(rules, is_catalogue=True), columns
+        ontology = Ontology(rules, is_catalogue=True)
     except DomainError as error:
         raise DomainError(f"{path}: {error}") from None
+    searched = ", ".join(f"{slot!r} ({len(ontology.values[slot]):,})" for slot in slots)
+    summary = [
+        f"{path.name}: {len(columns[NAME]):,} items in {len(table.columns):,} columns, "
+        + (f"named by {title!r}." if title else "numbered, as no column names them."),
+        f"Search columns (values): {searched}." + f" Other columns: {others}." * bool(others),
+    ]
+    return ontology, columns, "\n".join([*summary, *table.notes, *notes])
 
 
-def _told_apart(names: list[str]) -> list[str]:
-    """Repeats become `name #2` and so on, so that an answer is about the row that was offered."""
-    taken, distinct = set(names), []
-    seen: Counter[str] = Counter()
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} #{seen[name]}" in taken:
-            seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return distinct
-
-
-def _stand_ins(columns: Columns, slots: tuple[str, ...]) -> list[str]:
-    """Names for a table without them: its first column if that tells rows apart, or numbers."""
-    title, cells = next(iter(columns.items()))
-    if title not in slots and len(set(cells) - RESERVED_NAMES) == len(cells):
-        return cells
-    return [f"item {number}" for number in range(1, len(cells) + 1)]
+def _fill_columns(
+    table: Table, slots: tuple[str, ...], naming: str | None, tidy: bool
+) -> tuple[Columns, list[str]]:
+    """The columns with `not available` for every kind of empty cell, and notes on those kinds."""
+    columns, emptied, kept = {}, [], []
+    for title, cells in table.columns.items():
+        values = set(cells) if tidy else set()
+        empty = blanks(title, values)
+        if title == naming:  # An item can be called Nan or Null.
+            empty = {cell for cell in empty if not cell.isalpha()}
+        columns[title] = filled(cells, empty)
+        if empty:
+            count = sum(cell in empty for cell in cells)
+            emptied.append(f"{listed(sorted(empty), 10)} in {title!r} ({count:,})")
+        if title in slots and (real := doubtful_values(values - empty)):
+            kept.append(f"{listed(sorted(real))} in {title!r}")
+    notes = {"Counted as empty (cells)": emptied, "Kept as real values": kept}
+    return columns, [f"{what}: {'; '.join(parts)}." for what, parts in notes.items() if parts]

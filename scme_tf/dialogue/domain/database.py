@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..acts import DONTCARE, NAME, Item
 from ..memo import Memo
-from .tables import Columns
+from .tables.table import Columns
 
 
 class Database:

@@ -5,8 +5,14 @@ from random import Random
 
 import pytest
 
-from scme_tf.dialogue import DialogueEnv, DomainError, HandcraftedDialogue, load_domain
-from scme_tf.dialogue.domain import tables
+from scme_tf.dialogue import (
+    BUILT_IN_DOMAINS,
+    DialogueEnv,
+    DomainError,
+    HandcraftedDialogue,
+    load_domain,
+)
+from scme_tf.dialogue.domain.tables import table as tables
 
 
 def requote(table, delimiter):
@@ -23,6 +29,7 @@ SAVED_AS = {
     "empty rows": lambda table: table.replace("\n", "\n\n, ,,,\n"),
     "title": lambda table: "Pubs; by name, area\n\n" + table,
     "other columns": lambda table: "".join(f"x,{line},\n" for line in table.splitlines()),
+    "footer": lambda table: table + "5 pubs in all\n",
     "header twice": lambda table: table + table.splitlines()[0],
 }
 
@@ -63,7 +70,6 @@ def test_domains_are_shared_until_a_file_changes(write_pubs):
         (lambda table: table.replace("phone", "fax"), "no column named 'phone'"),
         (lambda table: table.replace("phone", "phone,Area"), "more than one column named 'area'"),
         (lambda table: table.replace('"', ""), "line 6 has 6 cells"),
-        (lambda table: table + "5 pubs in all\n", "line 7 has 1 cells"),
         (lambda table: table.replace(",1", ',"1'), "check the quotes"),
         (lambda table: table.replace("bay", ""), "line 3 needs a name"),
         (lambda table: table.replace("th,", ","), "'area' has none of the values"),
@@ -95,7 +101,8 @@ def test_broken_rules(write_pubs, rules, message):
     "file, content, message",
     [
         ("Pubs-rules.json", b"{", "not valid JSON"),
-        ("Pubs.csv", "crêpes".encode("cp1252"), "not UTF-8"),
+        ("Pubs.csv", bytes(range(256)), "not text"),
+        ("Pubs-rules.json", "crêpes".encode("cp1252"), "not UTF-8"),
         ("Pubs-dbase.db", b"no database " * 20, "not a database"),
         ("Pubs-dbase.db", b"", "no such table"),
     ],
@@ -149,3 +156,67 @@ def test_tiny_domains_where_no_goal_matches_two_or_three_rows(write_pubs, slots,
                 observation, *_, info = player.step(rng.choice(observation["mask"].nonzero()[0]))
             successes += info["success"]
         assert successes >= 20
+
+
+def test_a_commit_to_a_write_ahead_log_is_seen(tmp_path):
+    path = tmp_path / "shop.db"
+    with closing(sqlite3.connect(path, isolation_level=None)) as shop:
+        shop.executescript("PRAGMA journal_mode=wal; CREATE TABLE shop (name, colour)")
+        for name in ("ash", "bay", "elm"):
+            shop.execute("INSERT INTO shop VALUES (?, 'red')", [name])
+            assert load_domain("shop", path, ["colour"]).database.names[-1] == name
+
+
+def test_only_a_domain_with_something_to_say_has_a_summary(write_pubs, pubs):
+    assert pubs.summary == ""
+    summary = load_domain("Pubs", write_pubs(SAVED_AS["footer"])).summary
+    assert "5 items" in summary and "line 7" in summary
+
+
+@pytest.mark.parametrize(
+    "name", ["Cafes", "Hotels", "Cameras", "CamRestaurants", "SFRestaurants", "Laptops11"]
+)
+def test_tidying_leaves_the_benchmark_alone(request, name):
+    is_built_in = name in BUILT_IN_DOMAINS
+    folder = None if is_built_in else request.getfixturevalue("dialogue_data") / "pydial-data"
+    assert load_domain(name, folder).checksum == load_domain(name, folder, tidy=False).checksum
+
+
+def meaning(domain):
+    return domain.layout.state_names, domain.layout.action_names
+
+
+def informable(pubs, **changed):
+    return {
+        "informable": {slot: [*values] for slot, values in pubs.ontology.values.items()} | changed
+    }
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda pubs: informable(pubs, area=["south", "north", "east"]),
+        lambda pubs: informable(pubs, area=["north", "south", "west"]),
+        lambda pubs: informable(pubs, name=pubs.ontology.values["name"][::-1]),
+        lambda pubs: {"informable": dict(reversed(pubs.ontology.values.items()))},
+        lambda pubs: {"requestable": pubs.ontology.requestable[::-1]},
+        lambda pubs: {"system_requestable": ["area", "food"]},
+    ],
+)
+def test_rules_that_mean_something_else_change_the_names(write_pubs, pubs, change):
+    changed = load_domain("Pubs", write_pubs(**change(pubs)))
+    assert meaning(changed) != meaning(pubs)
+    assert changed.checksum != pubs.checksum
+
+
+@pytest.mark.parametrize("search_by", [None, ["area", "food"]])
+def test_the_checksum_follows_the_rows_and_the_names_do_not(write_pubs, search_by):
+    def reverse(table):
+        header, *rows = table.splitlines()
+        return "\n".join([header, *rows[::-1]])
+
+    edits = [str, SAVED_AS["tabs"], reverse, lambda table: table.replace("low,1", "high,9")]
+    first, same, *edited = (load_domain("Pubs", write_pubs(edit), search_by) for edit in edits)
+    assert first.checksum == same.checksum
+    assert len({domain.checksum for domain in (first, *edited)}) == 3
+    assert all(meaning(domain) == meaning(first) for domain in edited)

@@ -3,6 +3,8 @@
 import sqlite3
 import unicodedata
 from contextlib import closing
+from functools import reduce
+from operator import or_
 from random import Random
 
 import gymnasium
@@ -16,7 +18,7 @@ from scme_tf.dialogue import (
     HandcraftedDialogue,
     load_domain,
 )
-from scme_tf.dialogue.domain import tables
+from scme_tf.dialogue.domain.tables import table as tables
 
 SHOP = '''Name,Colour,Size (EU),Price
 Ash,red,40,10
@@ -31,16 +33,6 @@ COLUMNS = {
     "price": ["10", "20", "not available", '30 "net"'],
 }
 SEARCH_BY = ["Colour", " size  (eu)"]
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write_table(text):
-        path = tmp_path / f"shop{len(list(tmp_path.iterdir()))}.csv"
-        path.write_bytes(text.encode())
-        return path
-
-    return write_table
 
 
 def split_by(delimiter):
@@ -84,6 +76,13 @@ def test_a_folder_with_sqlite_whose_names_stay_text(tmp_path):
         ("sku,colour\nA1,red\n,red", ["item 1", "item 2"]),
         ("colour\nred\nblue", ["item 1", "item 2"]),
         ("colour,name\nred,ash\nred,Ash\nred,ash #2", ["ash", "ash #3", "ash #2"]),
+        ("name,colour\n,red\nNone,red\nn/a,red\nNan,red", ["item 1", "none #2", "item 3", "nan"]),
+        ("sku,colour,product_name\n1,red,Ash\n2,red,Ash", ["ash", "ash #2"]),
+        ("item,colour,title\n1,red,Ash\n2,red,Bay", ["ash", "bay"]),
+        ("product,model,colour\n1,Ash,red\n2,Bay,red", ["ash", "bay"]),
+        ("id,hotel,colour\n1,The Ash,red\n2,Bay Inn,red", ["the ash", "bay inn"]),
+        ("id,brand name,colour,wine name\n1,Acme,red,Ash\n2,Brill,red,Bay", ["ash", "bay"]),
+        ("sku,notes,colour\nA1,is good,red\nB2,is bad,red", ["a1", "b2"]),
     ],
 )
 def test_each_row_gets_a_name_of_its_own(write, table, names):
@@ -94,7 +93,7 @@ def test_each_row_gets_a_name_of_its_own(write, table, names):
     "table, search_by, message",
     [
         ("Stock\n" + SHOP, ["color"], "csv: no column named 'color'; line 2 has 'name', 'colour'"),
-        (SHOP.replace("Name", "price"), ["colour"], "csv: line 1 has more than one column named"),
+        (SHOP.replace("Name", "colour"), ["colour"], "csv: line 1 has more than one column named"),
         (SHOP.replace("écru", "é,cru"), ["colour"], "csv: line 4 has 5 cells"),
         (SHOP.replace("Bay", '"Bay'), ["colour"], "csv: line 3: .*check the quotes"),
         ("name,colour\nash,\n", ["colour"], "csv: the column 'colour' has no value"),
@@ -108,11 +107,6 @@ def test_each_row_gets_a_name_of_its_own(write, table, names):
 def test_what_cannot_be_used_is_named(write, table, search_by, message):
     with pytest.raises(DomainError, match=message):
         load_domain("shop", write(table), search_by)
-
-
-def test_a_row_of_totals_gets_a_warning(write):
-    with pytest.warns(UserWarning, match="no value to search by for 'total'$"):
-        load_domain("shop", write(SHOP + "Total,,,60"), SEARCH_BY)
 
 
 def test_reading_stops_at_the_row_limit(write, monkeypatch):
@@ -156,8 +150,24 @@ def test_editing_the_table_moves_nothing_in_the_state(write):
     assert converse(write(edited), turns) == converse(write(SHOP), turns)
 
 
+def test_goals_want_each_row_equally_often(write):
+    rows = ["black,m"] * 90 + [f"shade {n // 2},s" for n in range(24)] + ["pink,", ",", "red,m"]
+    table = write("\n".join(["name,colour,size", *(f"p{n},{row}" for n, row in enumerate(rows))]))
+    domain, rng = load_domain("shop", table, ["colour", "size"]), Random(0)
+    goals = [domain.goals.sample(rng).constraints for _ in range(6000)]
+    matches = [domain.database.query(goal.items()) for goal in goals]
+    assert all(matches) and reduce(or_, matches).bit_count() == len(rows) - 1
+    assert np.mean([rows & 1 for rows in matches]) == pytest.approx(90 / 116, abs=0.02)
+    assert {"colour": "pink", "size": "dontcare"} in goals
+
+    narrow = DialogueEnv(data_dir=table, search_by=["colour", "size"], benchmark_goals=True).domain
+    drawn = [narrow.goals.sample(rng).constraints for _ in range(100)]
+    assert {narrow.database.query(goal.items()).bit_count() for goal in drawn} == {2}
+
+
 def test_a_few_rare_rows_are_not_the_only_goals(write):
-    domain = load_domain("shop", write("colour\n" + "red\n" * 9 + "rde\n" * 2), ["colour"])
+    table = write("colour\n" + "red\n" * 9 + "rde\n" * 2)
+    domain = load_domain("shop", table, ["colour"], benchmark_goals=True)
     rng = Random(0)
     wanted = {domain.goals.sample(rng).constraints["colour"] for _ in range(50)}
     assert wanted == {"red", "rde", "dontcare"}

@@ -1,0 +1,76 @@
+"""Gives each row of a catalogue a name of its own."""
+
+import re
+
+from ..acts import DONTCARE, NAME, NO_VENUE, NOT_AVAILABLE
+from .tables.cells import told_apart
+from .tables.table import Columns
+
+RESERVED_NAMES = frozenset({NOT_AVAILABLE, NO_VENUE, DONTCARE})
+
+# Titles that name items, the surest first. They are matched without spaces and signs.
+_NAME_TITLES = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?:product|item|article|produkt|artikel|display|full)?(?:names?|title)",
+        r"nom(?:duproduit)?|nombre|nome|naam|navn|namn|nazwa|titel|titre|t[ií]tulo|bezeichnung"
+        r"|название|наименование|名前|商品名|品名|名称",
+        r"products?|items?|articles?|produkt|artikel|produit|producto|prodotto|produto|товар|商品",
+        r"model(?:name)?",
+    )
+]
+_NOT_NAMES = re.compile(
+    r"brand|make|manufactur|supplier|vendor|owner|contact|user|categor|type|colou?r|material|size"
+    r"|file|image|url|street|address|\bcity|country|descr|note|comment|mail|\bid\b|sku|code"
+)
+_WORD = re.compile(r"(?:^| )[^\W\d_]{2,}(?:$|[ ,'’])")
+
+
+def name_column(columns: Columns, slots: tuple[str, ...], tidy: bool) -> str | None:
+    """The title of the column that names the items, if there is one. It is no search column."""
+    if NAME in columns:
+        return NAME
+    free = [title for title in columns if title not in slots]
+    if tidy and (title := _by_title(columns, free) or _by_content(columns, free)):
+        return title
+    title, cells = next(iter(columns.items()))
+    return (
+        title if title in free and len(set(cells) - RESERVED_NAMES - {""}) == len(cells) else None
+    )
+
+
+def item_names(cells: list[str]) -> list[str]:
+    """Distinct names, so that an answer is about the row that was offered."""
+    names = [f"item {at}" if cell == NOT_AVAILABLE else cell for at, cell in enumerate(cells, 1)]
+    return told_apart(names, taken=RESERVED_NAMES)
+
+
+def _by_title(columns: Columns, free: list[str]) -> str | None:
+    """`Product` names the items, unless it holds their numbers and another column does better."""
+    titled = [
+        title
+        for pattern in _NAME_TITLES
+        for title in free
+        if pattern.fullmatch(re.sub(r"[\W_]", "", title)) and _is_mostly_filled(columns[title])
+    ]
+    return max(titled, key=lambda title: _is_in_words(columns[title]), default=None)
+
+
+def _by_content(columns: Columns, free: list[str]) -> str | None:
+    """A column of varied words that is called `... name`, or is the first of words at all."""
+    first = next((title for title, cells in columns.items() if _is_in_words(cells)), None)
+    for title in sorted(free, key=lambda title: not title.endswith(NAME)):
+        cells = columns[title]
+        is_likely = (title.endswith(NAME) or title == first) and not _NOT_NAMES.search(title)
+        if is_likely and _is_in_words(cells) and 2 * len(set(cells)) > len(cells):
+            return title
+    return None
+
+
+def _is_mostly_filled(cells: list[str]) -> bool:
+    return 2 * cells.count("") < len(cells)
+
+
+def _is_in_words(cells: list[str]) -> bool:
+    sample = cells[:: len(cells) // 1000 + 1]
+    return 2 * sum(_WORD.search(cell) is not None for cell in sample) > len(sample)

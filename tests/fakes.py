@@ -69,3 +69,22 @@ def trained_by(model, term, transitions, parts):
         name: tape.gradient(loss, getattr(model, name).trainable_variables) for name in parts
     }
     return {name for name in parts if any(g is not None and np.any(g) for g in gradients[name])}
+
+
+class Count(Curiosity):
+    """Has no losses. Pays 1 / (1 + how often s' had the same largest element)."""
+
+    def __init__(self, *specs, **common):
+        super().__init__(*specs, **common)
+        self.counts = tf.Variable(tf.zeros(self.observations.width), trainable=False)
+
+    def cells(self, transitions):
+        states = self.observations.vector(transitions.next_observations)
+        return tf.one_hot(tf.argmax(states, 1), self.observations.width)
+
+    def observe(self, transitions):
+        valid = tf.cast(transitions.is_valid, tf.float32)[:, None]
+        self.counts.assign_add(tf.reduce_sum(valid * self.cells(transitions), 0))
+
+    def raw_bonus(self, transitions):
+        return 1 / (1 + tf.reduce_sum(self.cells(transitions) * self.counts, 1))

@@ -1,5 +1,6 @@
 """Curiosity as an auxiliary loss around any TF-Agents agent."""
 
+import functools
 from typing import Any
 
 import tensorflow as tf
@@ -10,6 +11,7 @@ from tf_agents.trajectories import Trajectory, Transition
 from scme_tf.agents.episodic_policy import EpisodicPolicy
 from scme_tf.common.compilation import compiled, suits_xla
 from scme_tf.common.errors import require, require_flags
+from scme_tf.common.replicas import run_once
 from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest, time_slice
 from scme_tf.curiosity.base import Curiosity
@@ -39,15 +41,20 @@ class CuriousAgent(tf_agent.TFAgent):
         agent: Any `TFAgent` that trains on trajectories.
         curiosity: The method.
         pay_bonus: False if a `CuriosityWrapper(..., train=False)` pays it instead.
+        xla: Whether XLA compiles the model's update. None chooses by the task and the device.
     """
 
     def __init__(
-        self, agent: tf_agent.TFAgent, curiosity: Curiosity, pay_bonus: bool = True
+        self,
+        agent: tf_agent.TFAgent,
+        curiosity: Curiosity,
+        pay_bonus: bool = True,
+        xla: bool | None = None,
     ) -> None:
         tf.Module.__init__(self)
         require(isinstance(agent, tf_agent.TFAgent), f"Expected a TFAgent, not {agent!r}.")
         require(isinstance(curiosity, Curiosity), f"Expected a Curiosity, not {curiosity!r}.")
-        require_flags(pay_bonus=pay_bonus)
+        require_flags(pay_bonus=pay_bonus, xla=False if xla is None else xla)
         require(
             getattr(agent, "curiosity", None) is not curiosity,
             "This agent is already curious with this model, and would pay the bonus twice.",
@@ -73,8 +80,10 @@ class CuriousAgent(tf_agent.TFAgent):
             enable_summaries=agent.summaries_enabled,
             train_step_counter=agent.train_step_counter,
         )
-        # XLA compiles again for each new shape, which suits only a fixed sequence length.
-        xla = bool(agent.train_sequence_length) and suits_xla(curiosity.observations.has_images)
+        self._state = functools.cache(curiosity.state)  # Untracked, unlike a list of variables.
+        if xla is None:  # XLA compiles again for each shape, so it needs a fixed sequence length.
+            has_images = curiosity.observations.has_images
+            xla = bool(agent.train_sequence_length) and suits_xla(has_images, self._state())
         self._learn_and_pay = compiled(self._learn_and_pay_uncompiled, xla, reduce_retracing=True)
 
     def __getattr__(self, name: str) -> Any:
@@ -167,9 +176,14 @@ class CuriousAgent(tf_agent.TFAgent):
         return Transition(before, policy_step, after._replace(reward=after.reward + bonus))
 
     def _bonus(self, transitions: Transitions, reward: tf.Tensor, learn: bool) -> tf.Tensor:
-        if not learn:
-            return self.curiosity.bonus(transitions) if self.pay_bonus else tf.zeros_like(reward)
-        loss, bonus = self._learn_and_pay(transitions, reward)
+        def step(batch: tuple[Transitions, tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
+            if learn:
+                return self._learn_and_pay(*batch)
+            return tf.zeros([]), self.curiosity.bonus(batch[0])
+
+        if not (learn or self.pay_bonus):
+            return tf.zeros_like(reward)
+        loss, bonus = run_once(step, (transitions, reward), self._state())
         tf.debugging.check_numerics(loss, "The curiosity model's loss is not finite")
         return bonus
 

@@ -41,10 +41,7 @@ class QFunction(tf.Module):
 
 
 class EpsilonGreedy(Actor):
-    """The best legal action or, with probability epsilon, any legal action.
-
-    While it explores, the `[B, A]` actions that `shunned` marks do not count as the best.
-    """
+    """The best legal action or, with probability epsilon, any legal action."""
 
     is_stochastic = False
 
@@ -53,28 +50,28 @@ class EpsilonGreedy(Actor):
         q_function: tf.Module,
         features: Features,
         epsilon: Callable[[], tf.Tensor],
-        shunned: Callable[[Nest], tf.Tensor] | None = None,
     ) -> None:
         super().__init__()
         self.features = features
         self._q_function = q_function
         self._epsilon = epsilon
-        self._shunned = shunned
 
     def __call__(
         self, observation: Nest, state: dict, random: RandomStream | None = None
     ) -> tuple[tf.Tensor, dict]:
         scores = self._q_function(observation)
         if random is not None:
-            if self._shunned:
-                scores = tf.where(self._shunned(observation), -1e20, scores)
-            draws = random.uniform([size(scores, 0), scores.shape[1] + 1])
-            scores = tf.where(draws[:, :1] < self._epsilon(), draws[:, 1:], scores)
+            scores = self.explore(scores, observation, random)
         return tf.argmax(keep_legal(scores, observation), 1), state
+
+    def explore(self, values: tf.Tensor, observation: Nest, random: RandomStream) -> tf.Tensor:
+        """The `[B, A]` values, with random scores in their place in about epsilon of the rows."""
+        draws = random.uniform([size(values, 0), values.shape[1] + 1])
+        return tf.where(draws[:, :1] < self._epsilon(), draws[:, 1:], values)
 
 
 @gin.configurable(
-    denylist=["time_step_spec", "action_spec", "progress", "make_q_function", "shunned"]
+    denylist=["time_step_spec", "action_spec", "progress", "make_q_function", "make_actor"]
 )
 def dqn(
     time_step_spec: TimeStep,
@@ -95,7 +92,7 @@ def dqn(
     exploration_share: float = 0.2,
     weight_decay: float = 0.0,
     make_q_function: Callable[[], tf.Module] | None = None,
-    shunned: Callable[[Nest], tf.Tensor] | None = None,
+    make_actor: Callable[..., Actor] = EpsilonGreedy,
 ) -> Learner:
     """Builds a DQN whose target network follows softly.
 
@@ -117,7 +114,7 @@ def dqn(
         exploration_share: The share of the budget over which it falls.
         weight_decay: Each update shrinks the weights by this times the learning rate.
         make_q_function: Makes a module to use in place of `QFunction`.
-        shunned: As for `EpsilonGreedy`.
+        make_actor: Takes the arguments of `EpsilonGreedy`.
     """
     time_step_spec, action_spec = tensor_spec.from_spec((time_step_spec, action_spec))
     require(
@@ -160,4 +157,4 @@ def dqn(
         train_step_counter=tf.Variable(0, dtype=tf.int64, trainable=False),
     )
     agent.initialize()
-    return Learner(agent, EpsilonGreedy(q_function, features, current_epsilon, shunned))
+    return Learner(agent, make_actor(q_function, features, current_epsilon))

@@ -5,8 +5,9 @@ from tf_agents.policies import tf_policy
 from tf_agents.trajectories import PolicyStep, TimeStep
 
 from scme_tf.common.errors import require
-from scme_tf.common.tensors import Nest, as_variables, size
+from scme_tf.common.tensors import Nest
 from scme_tf.curiosity.base import Curiosity
+from scme_tf.curiosity.memory import memory_variables, remember
 
 
 class EpisodicPolicy(tf_policy.TFPolicy):
@@ -31,7 +32,7 @@ class EpisodicPolicy(tf_policy.TFPolicy):
         self._policy = policy
         self._curiosity = curiosity
         self._max_environments = max_environments
-        self._memory = as_variables(curiosity.initial_memory(max_environments))
+        self._memory = memory_variables(curiosity, max_environments)
 
     def _get_initial_state(self, batch_size: int | None) -> Nest:
         return self._policy.get_initial_state(batch_size)
@@ -54,9 +55,5 @@ class EpisodicPolicy(tf_policy.TFPolicy):
             (starts.shape[0] or 0) <= self._max_environments,
             f"For {starts.shape[0]} environments, use for_collecting(policy, max_environments).",
         )
-        rows = tf.range(size(starts, 0))
-        memory = tf.nest.map_structure(lambda stored: tf.gather(stored, rows), self._memory)
-        novelty, memory = self._curiosity.novelty(observation, starts, memory)
-        for stored, new in zip(*map(tf.nest.flatten, (self._memory, memory)), strict=True):
-            stored.scatter_nd_update(rows[:, None], new)
+        novelty = remember(self._curiosity, self._memory, observation, starts)
         return tf.reshape(novelty, tf.shape(is_first))

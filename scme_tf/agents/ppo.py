@@ -1,38 +1,47 @@
-"""TF-Agents' PPO, trained in minibatches inside the graph."""
+"""Proximal policy optimisation (Schulman et al. 2017), trained in minibatches inside the graph."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import gin
 import tensorflow as tf
-from absl import logging
 from tf_agents.agents import tf_agent
-from tf_agents.agents.ppo import ppo_clip_agent
-from tf_agents.specs import tensor_spec
 from tf_agents.trajectories import TimeStep, Trajectory
 
 from scme_tf.agents.actor import Learner
-from scme_tf.agents.actor_critic_network import ActorCriticNetwork
-from scme_tf.agents.advantages import ValueTargets
-from scme_tf.agents.function_network import FunctionNetwork
-from scme_tf.agents.schedules import linear
+from scme_tf.agents.on_policy_agent import ActorCriticLosses, OnPolicyAgent, step_weights
 from scme_tf.common import tensors
 from scme_tf.common.errors import require_counts, require_non_negative
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest
 from scme_tf.nn.networks import Layer
-from scme_tf.nn.optimisation import Adam
 
-# The stock agent warns about our optimiser, which only our own `_train` uses.
-logging.get_absl_logger().addFilter(lambda record: "non-TF2 optimizer" not in str(record.msg))
+
+def clipped_objective(ratio: tf.Tensor, advantages: tf.Tensor, clip: float) -> tf.Tensor:
+    """`[N]` min(r A, clip(r, 1 - ε, 1 + ε) A) (Eq. 7), or r A if ε is 0."""
+    if not clip:
+        return ratio * advantages
+    return tf.minimum(ratio * advantages, tf.clip_by_value(ratio, 1 - clip, 1 + clip) * advantages)
+
+
+class _Samples(NamedTuple):
+    """`[N, ...]` steps of a rollout. A pair that spans two episodes has the weight 0."""
+
+    observation: Nest
+    action: tf.Tensor
+    log_prob: tf.Tensor
+    target: tf.Tensor
+    advantage: tf.Tensor
+    weight: tf.Tensor
 
 
 @gin.configurable(denylist=["time_step_spec", "action_spec", "progress"])
-class PPO(ppo_clip_agent.PPOClipAgent):
-    """The stock agent's policies and loss, with its handling of a rollout replaced.
+class PPO(OnPolicyAgent):
+    """Several epochs of the clipped loss on a `[B, T + 1]` rollout of the present policy.
 
-    The stock code treats a time-out as a true ending, bootstraps GAE from the wrong step, and
-    standardises the action mask along with the observation. None of that happens here.
+    TF-Agents' own PPO treats a truncation as a termination, bootstraps GAE from the wrong step,
+    and standardises the action mask along with the observation. None of that happens here.
 
     Args:
         time_step_spec: A top-level `mask` or `action_mask` in the observation is respected.
@@ -45,7 +54,7 @@ class PPO(ppo_clip_agent.PPOClipAgent):
         trace_decay: GAE's λ.
         epochs: Passes over each rollout.
         batch_size: Steps in a minibatch.
-        clip: How far the probability ratio may move from 1.
+        clip: How far the probability ratio may move from 1; 0 for no limit.
         entropy_weight: Factor of the policy's entropy.
         value_weight: Factor of the squared error of the standardised value.
         max_gradient_norm: Larger gradients are scaled down to this.
@@ -70,76 +79,68 @@ class PPO(ppo_clip_agent.PPOClipAgent):
         max_gradient_norm: float = 0.5,
     ) -> None:
         require_counts(epochs=epochs, batch_size=batch_size)
-        require_non_negative(
+        require_non_negative(clip=clip)
+        super().__init__(
+            time_step_spec,
+            action_spec,
+            progress,
+            hidden=hidden,
+            lstm_size=0,
+            encoder=encoder,
             learning_rate=learning_rate,
             final_learning_rate=final_learning_rate,
-            clip=clip,
+            discount=discount,
+            trace_decay=trace_decay,
             entropy_weight=entropy_weight,
             value_weight=value_weight,
             max_gradient_norm=max_gradient_norm,
         )
-        time_step_spec, action_spec = tensor_spec.from_spec((time_step_spec, action_spec))
-        spec = time_step_spec.observation
-        shared = ActorCriticNetwork(spec, action_spec, hidden, encoder=encoder)
-        rate = linear(learning_rate, final_learning_rate, progress)
-        super().__init__(
-            time_step_spec,
-            action_spec,
-            Adam(shared.trainable_variables, rate, max_gradient_norm, epsilon=1e-5),
-            actor_net=FunctionNetwork(lambda seen: shared.step(seen, {})[0], spec),
-            value_net=FunctionNetwork(lambda seen: shared.policy_and_value(seen)[1], spec),
-            importance_ratio_clipping=clip,
-            entropy_regularization=entropy_weight,
-            value_pred_loss_coef=value_weight,
-            normalize_observations=False,
-            normalize_rewards=False,
-            aggregate_losses_across_replicas=False,
-            train_step_counter=tf.Variable(0, dtype=tf.int64, trainable=False),
-        )
-        self.network = shared
-        self._targets = ValueTargets(discount, trace_decay)
         self._random = RandomStream()
-        self._epochs, self._batch_size = epochs, batch_size
+        self._epochs, self._batch_size, self._clip = epochs, batch_size, clip
 
     def _train(self, experience: Trajectory, weights: Nest = None) -> tf_agent.LossInfo:
-        """Trains on a `[B, T + 1]` rollout that the present weights collected."""
-        policy, values = self.network.unroll(experience.observation, experience.step_type, {})
-        targets, advantages = self._targets(experience, values)
-        valid = within_episode(experience.step_type)
-        advantages -= tensors.mean_over_valid(advantages, valid)
-        advantages /= tf.sqrt(tensors.mean_over_valid(tf.square(advantages), valid)) + 1e-8
-        e = experience
-        steps = TimeStep(e.step_type, e.reward, e.discount, e.observation)
-        taken = tensors.time_slice((steps, e.action, policy.log_prob(e.action)), None, -1)
-        rows = tensors.merge_time((*taken, targets, advantages, tf.cast(valid, tf.float32)))
-
-        count = valid.shape.num_elements()
-        batch_size = min(self._batch_size, count)
+        samples = self._samples(experience, weights, training=True)
+        count = tensors.size(samples.weight, 0)
+        batch_size = (min if isinstance(count, int) else tf.minimum)(self._batch_size, count)
         order = tf.argsort(self._random.uniform([self._epochs, count]))
         batches = tf.reshape(order[:, : count - count % batch_size], [-1, batch_size])
 
         def update(index: tf.Tensor) -> tf.Tensor:
-            return self._update(
-                *tf.nest.map_structure(lambda x: tf.gather(x, batches[index]), rows)
-            )
+            minibatch = tf.nest.map_structure(lambda x: tf.gather(x, batches[index]), samples)
+            with tf.GradientTape() as tape:
+                loss = self._loss_of(minibatch).loss
+            self._descend(tape, loss)
+            return loss
 
-        loss = tensors.repeat(batches.shape[0], update)
+        loss = tensors.repeat(tensors.size(batches, 0), update)
         self.network.features.observe_arrivals(experience.observation, experience.step_type)
         return tf_agent.LossInfo(loss, ())
 
-    def _update(self, *minibatch: Nest) -> tf.Tensor:
-        """The terms of `get_loss`, which would run a shared encoder once for each head."""
-        steps, actions, old_log_probs, targets, advantages, valid = minibatch
-        with tf.GradientTape() as tape:
-            policy, values = self.network.policy_and_value(steps.observation)
-            loss = self.policy_gradient_loss(
-                steps, actions, old_log_probs, advantages, policy, valid
-            )
-            loss += self.entropy_regularization_loss(steps, policy.entropy(), valid)
-            loss += self._value_pred_loss_coef * tf.reduce_mean(valid * tf.square(values - targets))
-        self._optimizer.minimise(tape, loss)
-        self.train_step_counter.assign_add(1)
-        return loss
+    def _loss(
+        self, experience: Trajectory, weights: Nest = None, training: bool = False
+    ) -> tf_agent.LossInfo:
+        """Of the whole rollout before any update, when every probability ratio is 1."""
+        return self._loss_of(self._samples(experience, weights, training))
+
+    def _samples(self, experience: Trajectory, weights: Nest, training: bool) -> _Samples:
+        """What stays fixed over the epochs. Advantages are standardised over steps that count."""
+        policy, values = self.network.unroll(experience.observation, experience.step_type, {})
+        targets, advantages = self._targets(experience, values, update=training)
+        weights = step_weights(weights) * tf.cast(within_episode(experience.step_type), tf.float32)
+        counts = weights != 0
+        advantages -= tensors.mean_over_valid(advantages, counts)
+        advantages /= tf.sqrt(tensors.mean_over_valid(tf.square(advantages), counts)) + 1e-8
+        log_probs = tf.stop_gradient(policy.log_prob(experience.action))
+        taken = tensors.time_slice((experience.observation, experience.action, log_probs), None, -1)
+        return _Samples(*tensors.merge_time((*taken, targets, advantages, weights)))
+
+    def _loss_of(self, samples: _Samples) -> tf_agent.LossInfo:
+        policy, values = self.network.policy_and_value(samples.observation)
+        ratio = tf.exp(policy.log_prob(samples.action) - samples.log_prob)
+        objective = clipped_objective(ratio, samples.advantage, self._clip)
+        costs = (-objective, tf.square(values - samples.target), -policy.entropy())
+        policy_loss, value_loss, negentropy = (tf.reduce_mean(x * samples.weight) for x in costs)
+        return self._total(ActorCriticLosses(policy_loss, value_loss, -negentropy))
 
 
 @gin.register

@@ -4,14 +4,16 @@ import functools
 from typing import Any
 
 import gin
+import numpy as np
 import tensorflow as tf
 from tf_agents.trajectories import TimeStep
 
 from scme_tf.agents.actor import Learner
-from scme_tf.agents.dqn import dqn
+from scme_tf.agents.dqn import EpsilonGreedy, dqn
 from scme_tf.agents.function_network import FunctionNetwork
 from scme_tf.agents.slot_features import SlotFeatures
 from scme_tf.common.errors import require, require_counts
+from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest, size
 from scme_tf.nn.networks import MLP
 
@@ -82,13 +84,20 @@ class SlotQNetwork(FunctionNetwork):
         super().__init__(function, function.observation_spec)
 
 
-def hanging_up(layout: Any, observation: Nest) -> tf.Tensor:
-    """`[B, A]`, true for a `bye` before the user's own.
+class PatientEpsilonGreedy(EpsilonGreedy):
+    """While it explores, a `bye` before the user's own never counts as the best action.
 
     To a beginner that pays best, and one who always says it never sees a success to learn from.
     """
-    goes_on = observation["state"][:, layout.state_names.index("method/finished"), None] <= 0.5
-    return goes_on & [name == "bye" for name in layout.action_names]
+
+    def __init__(self, layout: Any, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._finished = layout.state_names.index("method/finished")
+        self._is_bye = np.equal(layout.action_names, "bye")
+
+    def explore(self, values: tf.Tensor, observation: Nest, random: RandomStream) -> tf.Tensor:
+        goes_on = observation["state"][:, self._finished, None] <= 0.5
+        return super().explore(tf.where(goes_on & self._is_bye, -1e20, values), observation, random)
 
 
 @gin.register
@@ -107,5 +116,5 @@ def slot_dqn(
         action_spec,
         progress,
         make_q_function=functools.partial(SlotQFunction, layout),
-        shunned=functools.partial(hanging_up, layout),
+        make_actor=functools.partial(PatientEpsilonGreedy, layout),
     )

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import tensorflow as tf
@@ -15,9 +15,22 @@ def compiled(function: Callable, xla: bool = False, **options: Any) -> Any:
     return tf.function(function, autograph=False, jit_compile=xla or None, **options)
 
 
-def suits_xla(has_images: bool) -> bool:
-    """On a CPU, XLA speeds up dense networks and makes convolutions many times slower."""
-    return not has_images or bool(tf.config.list_logical_devices("GPU"))
+def variable_dtype(dtype: tf.DType) -> tf.DType:
+    """How to store such values. An int32 variable stays on the CPU, out of a GPU's reach in XLA.
+
+    https://www.tensorflow.org/xla/known_issues#tfvariable_on_a_different_device
+    """
+    return tf.int64 if dtype == tf.int32 else dtype
+
+
+def suits_xla(has_images: bool, variables: Iterable[tf.Variable] = ()) -> bool:
+    """On a CPU, XLA speeds up dense networks and makes convolutions many times slower.
+
+    On a GPU it suits both, unless it cannot read one of the variables, such as a user's counter.
+    """
+    if tf.config.list_logical_devices("GPU"):
+        return all(variable.dtype == variable_dtype(variable.dtype) for variable in variables)
+    return not has_images
 
 
 class DirectFunction:
@@ -31,19 +44,27 @@ class DirectFunction:
         uses_xla: Whether it calls anything that XLA compiles. If not, it runs on the calling
             thread and needs none of TensorFlow's, so it cannot hang inside `tf.numpy_function`.
         fuse: Whether to use fused kernels, which take longer to start than a small layer to run.
+        spans_devices: Whether it touches mirrored variables, which one thread would wait for.
     """
 
     def __init__(
-        self, function: Callable[..., Nest], uses_xla: bool = False, fuse: bool = True
+        self,
+        function: Callable[..., Nest],
+        uses_xla: bool = False,
+        fuse: bool = True,
+        spans_devices: bool = False,
     ) -> None:
         self._function = function
-        on_cpu = not tf.config.list_logical_devices("GPU")
-        self._executor = "SINGLE_THREADED_EXECUTOR" if on_cpu and not uses_xla else ""
+        on_one_cpu = not (spans_devices or tf.config.list_logical_devices("GPU"))
+        self._executor = "SINGLE_THREADED_EXECUTOR" if on_one_cpu and not uses_xla else ""
         config = tf.compat.v1.ConfigProto()
+        rewrites = config.graph_options.rewrite_options
         if not fuse:
-            config.graph_options.rewrite_options.remapping = (
-                config.graph_options.rewrite_options.OFF
-            )
+            rewrites.remapping = rewrites.OFF
+        if self._executor:
+            # Once tensors are large, this pass sums them in reference variables, which the
+            # single-threaded executor cannot run.
+            rewrites.memory_optimization = rewrites.NO_MEM_OPT
         self._config = config.SerializeToString()
         self._lock = threading.Lock()
         self._call: Callable[[list], Nest] | None = None

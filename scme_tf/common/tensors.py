@@ -35,10 +35,6 @@ def lowest_values(specs: Nest, outer: list[int]) -> Nest:
     return tf.nest.map_structure(fill, specs)
 
 
-def as_variables(nest: Nest) -> Nest:
-    return tf.nest.map_structure(lambda x: tf.Variable(x, trainable=False), nest)
-
-
 def merge_time(nest: Nest) -> Nest:
     """`[B, T, ...]` to `[B * T, ...]`."""
     return tf.nest.map_structure(lambda x: tf.reshape(x, [-1, *x.shape[2:]]), nest)

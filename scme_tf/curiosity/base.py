@@ -15,15 +15,18 @@ from scme_tf.curiosity.scaling import BonusScaler
 from scme_tf.curiosity.transitions import Transitions
 from scme_tf.nn.features import Features
 from scme_tf.nn.moments import RunningMoments
+from scme_tf.nn.networks import Layer
 from scme_tf.nn.optimisation import Adam
+from scme_tf.nn.regularisers import Regularisers
 
 
 @gin.configurable
 class Curiosity(tf.Module, abc.ABC):
     """A model that learns from transitions and pays a bonus for them.
 
-    A method implements `losses` and `raw_bonus`. One whose bonus depends on the episode so far
-    also sets `episodic` and implements `initial_memory` and `novelty`.
+    A method implements `raw_bonus`, and `losses` to fit a model or `observe` to keep counts.
+    One whose bonus depends on the episode so far also sets `episodic` and implements
+    `initial_memory` and `novelty`.
 
     Args:
         observation_spec: Array or tensor specs. A top-level `mask` or `action_mask` is ignored.
@@ -78,13 +81,14 @@ class Curiosity(tf.Module, abc.ABC):
         self._sizes = RunningMoments([3], horizon=5_000)  # Score, |score| and |task reward|.
         self._sizes.mean.assign([0.0, 0.0, 1.0])  # For `weight`, until the first reward is seen.
         self._loss_names: tuple[str, ...] = ()
+        self._is_built = False
         self._holders: dict[str, str] = {}
 
     # What a method defines.
 
-    @abc.abstractmethod
     def losses(self, transitions: Transitions) -> dict[str, tf.Tensor]:
         """Each term of the model's loss, `[N]`, before `loss_weights`."""
+        return {}
 
     @abc.abstractmethod
     def raw_bonus(self, transitions: Transitions) -> tf.Tensor:
@@ -159,8 +163,8 @@ class Curiosity(tf.Module, abc.ABC):
         self.build()
         mean, size, reward = tf.unstack(self._sizes.mean)
         weight = self._weight()
-        terms = zip(self._loss_names, tf.unstack(self.latest_losses), strict=True)
-        return {f"loss/{name}": value for name, value in terms} | {
+        terms = {f"loss/{name}": self.latest_losses[i] for i, name in enumerate(self._loss_names)}
+        return terms | {
             "bonus/raw_mean": tf.identity(self.scaler.moments.mean),
             "bonus/raw_deviation": self.scaler.moments.deviation,
             "bonus/weight": weight,
@@ -196,7 +200,7 @@ class Curiosity(tf.Module, abc.ABC):
 
     def build(self) -> None:
         """Creates every variable, by one pass over an example, so that tracing creates none."""
-        if self._loss_names:
+        if self._is_built:
             return
         require(tf.executing_eagerly(), "Call build() before using a model inside tf.function.")
         observation = tensors.lowest_values(self._specs[0], [1, 2])
@@ -205,13 +209,30 @@ class Curiosity(tf.Module, abc.ABC):
         arrival = tensors.time_slice(observation, 1)
         novelty, _ = self.novelty(arrival, valid, self.initial_memory(1))
         example = Transitions(observation, action, valid, novelty)
-        losses = self.losses(example)
+        with tf.GradientTape(persistent=True) as tape:
+            losses = self.losses(example)
+
+        def is_trained(layer: Layer) -> bool:
+            if not (losses and layer.trainable_weights):
+                return bool(losses)
+            gradients = tape.gradient(list(losses.values()), layer.trainable_weights)
+            return any(gradient is not None for gradient in gradients)
+
+        self._regularisers = Regularisers(self, is_trained)
         for name, values in {**losses, "raw_bonus": self.raw_bonus(example)}.items():
             require(values.shape == [1], f"{name} must have one value per transition, [N].")
-        require(losses, "losses must return at least one term.")
+        require(
+            self.bonus_term in (None, *losses),
+            f"bonus_term is {self.bonus_term!r}, but the terms of losses are {list(losses)}.",
+        )
         self.latest_losses = tf.Variable(tf.zeros(len(losses)), trainable=False)
         self._optimizer = Adam(self.trainable_variables, self._learning_rate)
-        self._loss_names = tuple(losses)
+        self._loss_names, self._is_built = tuple(losses), True
+
+    def state(self) -> list[tf.Variable]:
+        """Every variable that learning or paying may change, the optimiser's included."""
+        self.build()
+        return [*self.variables, *self._optimizer.state()]
 
     def _as_executed(self, transitions: Transitions) -> Transitions:
         """A Gaussian policy's action may lie out of bounds; the environment got it clipped."""
@@ -260,13 +281,17 @@ class Curiosity(tf.Module, abc.ABC):
 
     def _step(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
         self.observe(transitions)
+        no_term = tf.zeros_like(transitions.valid, tf.float32)
+        if not self._loss_names:
+            return tf.zeros([]), no_term
         with tf.GradientTape() as tape:
             losses = self.losses(transitions)
             valid = transitions.is_valid
             means = tf.stack([tensors.mean_over_valid(losses[n], valid) for n in self._loss_names])
             weights = [float(self.loss_weights.get(name, 1)) for name in self._loss_names]
-            total = tf.reduce_sum(means * weights)
+            total = sum(self._regularisers.losses(), tf.reduce_sum(means * weights))
         self._optimizer.minimise(tape, total)
         self.latest_losses.assign(means)
-        term = losses[self.bonus_term] if self.bonus_term else tf.zeros_like(valid, tf.float32)
-        return total, tensors.split_time(term, transitions.valid)
+        if self.bonus_term is None:
+            return total, no_term
+        return total, tensors.split_time(losses[self.bonus_term], transitions.valid)

@@ -52,7 +52,7 @@ class Decoder(tf.Module):
             hidden = self.dense(*inputs)
             pairs = zip(self.heads, self._shapes, strict=True)
             return [tf.reshape(head(hidden), [-1, *shape]) for head, shape in pairs]
-        parts = tf.nest.flatten(self.custom(tf.concat(inputs, 1)))
+        parts = tf.nest.flatten(self.custom(tf.concat(inputs, 1), training=False))
         shapes, wanted = [tuple(p.shape[1:]) for p in parts], [tuple(s) for s in self._shapes]
         require(shapes == wanted, f"A custom decoder must return shapes {wanted}, not {shapes}.")
         return parts

@@ -1,5 +1,6 @@
 """Curiosity as reward shaping around any TF-Agents environment."""
 
+import functools
 import math
 from typing import Any
 
@@ -10,9 +11,11 @@ from tf_agents.trajectories import StepType, TimeStep
 
 from scme_tf.common.compilation import DirectFunction
 from scme_tf.common.errors import require, require_counts, require_flags
+from scme_tf.common.replicas import is_mirrored, run_once
 from scme_tf.common.steps import within_episode
-from scme_tf.common.tensors import Nest, as_variables, time_slice
+from scme_tf.common.tensors import Nest, time_slice
 from scme_tf.curiosity.base import Curiosity
+from scme_tf.curiosity.memory import memory_variables, remember
 from scme_tf.curiosity.transitions import Transitions
 
 
@@ -64,9 +67,11 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
         self._rows_per_update = math.ceil(train_every / self._batch)
         self._specs = (env.time_step_spec(), env.action_spec())
         self._flat_specs = tf.nest.flatten(self._specs)
-        self._memory = as_variables(curiosity.initial_memory(self._batch))
-        self._pay = DirectFunction(self._pay_in_graph, fuse=curiosity.observations.has_images)
-        self._learn = DirectFunction(self._learn_in_graph, fuse=curiosity.observations.has_images)
+        self._memory = memory_variables(curiosity, self._batch)
+        has_images = curiosity.observations.has_images
+        mirrored = any(map(is_mirrored, curiosity.state()))
+        direct = functools.partial(DirectFunction, fuse=has_images, spans_devices=mirrored)
+        self._pay, self._learn = direct(self._pay_in_graph), direct(self._learn_in_graph)
         self._rows: list[list[np.ndarray]] = []  # Flat (time step, action that led to it).
         self.task_reward = self.bonus = np.zeros(env.batch_size if env.batched else (), np.float32)
         self.enabled = enabled
@@ -145,18 +150,14 @@ class CuriosityWrapper(wrappers.PyEnvironmentBaseWrapper):
         before, _ = tf.nest.pack_sequence_as(self._specs, previous)
         after, action = tf.nest.pack_sequence_as(self._specs, latest)
         transitions = Transitions.single(before, action, after)
-        novelty, memory = self.curiosity.novelty(
-            time_slice(transitions.observation, 1),
-            after.is_first()[:, None],
-            tf.nest.map_structure(tf.identity, self._memory),
-        )
-        tf.nest.map_structure(lambda stored, new: stored.assign(new), self._memory, memory)
+        arrival = time_slice(transitions.observation, 1)
+        novelty = remember(self.curiosity, self._memory, arrival, after.is_first()[:, None])
         reward = tf.cast(after.reward, tf.float32)[:, None]
         return self.curiosity.bonus(transitions._replace(novelty=novelty), reward)
 
     def _learn_in_graph(self, columns: list[tf.Tensor]) -> tf.Tensor:
         time_step, action = tf.nest.pack_sequence_as(self._specs, columns)
         valid = within_episode(time_step.step_type)
-        return self.curiosity.learn(
-            Transitions(time_step.observation, time_slice(action, 1), valid)
-        )
+        batch = Transitions(time_step.observation, time_slice(action, 1), valid)
+        model = self.curiosity
+        return run_once(lambda rows: (model.learn(rows), valid), batch, model.state())[0]

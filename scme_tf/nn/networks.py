@@ -1,11 +1,16 @@
 """Encoders for the parts that `Features` makes."""
 
+import contextlib
+import copy
 import math
+import pickle
 from collections.abc import Sequence
 
+import numpy as np
 import tensorflow as tf
 
-from scme_tf.common.errors import require, require_counts
+from scme_tf.common.errors import UsageError, require, require_counts
+from scme_tf.nn.copying import copy_objects
 
 layers = tf.keras.layers
 type Layer = tf.keras.layers.Layer
@@ -73,9 +78,43 @@ def checked(network: Layer | None) -> Layer | None:
     return network
 
 
+def copy_with_weights(network: Layer) -> Layer:
+    """An independent copy of a Keras network, built or not, with the same weights if it has any."""
+    checked(network)
+    uncopyable = (pickle.PickleError, TypeError, ValueError, NotImplementedError, tf.errors.OpError)
+    try:
+        return copy_objects(network)
+    except uncopyable as error:
+        with contextlib.suppress(*uncopyable):
+            return copy.deepcopy(network)  # Keras saves and loads it, which suits a loaded model.
+        raise UsageError(f"Cannot copy the network {network.name!r}: {error}") from error
+
+
+def _is_all_in_its_config(layer: Layer) -> bool:
+    """True of Keras' own and registered layers, unless they hold code or weights that are fixed."""
+    kind = type(layer)
+    is_registered = tf.keras.utils.get_registered_name(kind) != kind.__name__
+    return (
+        (is_registered or kind.__module__.startswith("tf_keras."))
+        and not isinstance(layer, layers.Lambda)
+        and layer.trainable
+        and not layer._non_trainable_weights
+    )
+
+
 def fresh_copy(network: Layer | None) -> Layer | None:
-    """The same architecture with new weights."""
-    return None if network is None else type(network).from_config(network.get_config())
+    """The same architecture with new trainable weights. Frozen ones and statistics are copied."""
+    if network is None:
+        return None
+    if all(map(_is_all_in_its_config, network._flatten_layers())):
+        with contextlib.suppress(TypeError, ValueError, NotImplementedError):  # Own activations.
+            return type(network).from_config(network.get_config())
+    fresh, shuffler = copy_with_weights(network), np.random.default_rng(0)
+    for layer in fresh._flatten_layers():
+        # A weight forgets its initialiser. Its own values, shuffled, have the right scale.
+        for weight in layer._trainable_weights if layer.trainable else ():
+            weight.assign(shuffler.permutation(np.ravel(weight)).reshape(weight.shape))
+    return fresh
 
 
 class Encoder(tf.Module):
@@ -87,7 +126,7 @@ class Encoder(tf.Module):
         activation: Their activation.
         outputs: Width of a final linear layer, if one is wanted.
         custom: A Keras network to use in place of all but the final layer. It takes the one
-            part, or a list of several, and returns `[N, D]`.
+            part, or a list of several, and returns `[N, D]`. It runs in inference mode.
     """
 
     def __init__(
@@ -105,7 +144,7 @@ class Encoder(tf.Module):
 
     def __call__(self, parts: list[tf.Tensor]) -> tf.Tensor:
         if self.custom is not None:
-            encoded = self.custom(parts if len(parts) > 1 else parts[0])
+            encoded = self.custom(parts if len(parts) > 1 else parts[0], training=False)
             require(
                 tf.is_tensor(encoded) and encoded.shape.rank == 2,
                 "A custom encoder must return one [batch, features] tensor.",

@@ -41,6 +41,8 @@ class Adam(tf.Module):
     Adam treats each element alone, so the result is the same. But XLA compiles and launches
     three kernels for each variable, and these networks have dozens of small ones.
 
+    A step keeps nothing but Adam's moments in variables, so several threads may take steps at once.
+
     Args:
         variables: What to train. Those that a loss does not depend on stay as they are.
         learning_rate: A number or a schedule.
@@ -58,9 +60,14 @@ class Adam(tf.Module):
         self._small = [v for v in variables if v.shape.num_elements() < _SMALL]
         self._large = [v for v in variables if v.shape.num_elements() >= _SMALL]
         self._sizes = tuple(variable.shape.num_elements() for variable in self._small)
+        # Keras files moments under a variable. This one stands for the vector, and stays zero.
         self._move = tf.Variable(tf.zeros(sum(self._sizes)), trainable=False)
         self._adam = keras_adam(learning_rate, [self._move, *self._large], **options)
         self._max_norm = max_norm
+
+    def state(self) -> list[tf.Variable]:
+        """The step count and the moments, which `variables` does not reach."""
+        return self._adam.weights
 
     def minimise(self, tape: tf.GradientTape, loss: tf.Tensor) -> None:
         small, large = tape.gradient(loss, (list(self._small), list(self._large)))
@@ -71,10 +78,41 @@ class Adam(tf.Module):
         gradients = [tf.concat(flat, 0) if flat else None, *large]
         if self._max_norm:
             gradients, _ = tf.clip_by_global_norm(gradients, self._max_norm)
-        self._move.assign(tf.zeros(self._move.shape))
-        pairs = zip(gradients, [self._move, *self._large], strict=True)
-        self._adam.apply_gradients([pair for pair in pairs if pair[0] is not None])
-        for variable, move in zip(
-            self._small, tf.split(self._move, list(self._sizes)) if flat else (), strict=True
-        ):
-            variable.assign_add(tf.reshape(move, variable.shape))
+        adam = self._adam
+        step = tf.cast(adam.iterations + 1, tf.float32)
+        rate, decays = adam._decayed_lr(tf.float32), (adam.beta_1, adam.beta_2)
+        powers = [tf.pow(decay, step) for decay in decays]
+        if flat:
+            moves = tf.split(self._small_moves(gradients[0], rate, *powers), list(self._sizes))
+            for variable, move in zip(self._small, moves, strict=True):
+                variable.assign_sub(tf.reshape(move, variable.shape))
+        for variable, gradient in zip(self._large, gradients[1:], strict=True):
+            if gradient is not None:
+                tf.raw_ops.ResourceApplyAdam(
+                    var=variable.handle,
+                    m=adam.get_slot(variable, "m").handle,
+                    v=adam.get_slot(variable, "v").handle,
+                    beta1_power=powers[0],
+                    beta2_power=powers[1],
+                    lr=rate,
+                    beta1=decays[0],
+                    beta2=decays[1],
+                    epsilon=adam.epsilon,
+                    grad=tf.convert_to_tensor(gradient),
+                    use_locking=True,
+                )
+        for variable in (*self._small, *self._large):
+            if variable.constraint is not None:
+                variable.assign(variable.constraint(variable))
+        adam.iterations.assign_add(1)
+
+    def _small_moves(
+        self, gradient: tf.Tensor, rate: tf.Tensor, mean_power: tf.Tensor, square_power: tf.Tensor
+    ) -> tf.Tensor:
+        """Updates the vector's moments, and returns what Adam's kernel would subtract from it."""
+        adam = self._adam
+        mean, square = (adam.get_slot(self._move, name) for name in "mv")
+        mean.assign_add((gradient - mean) * (1 - adam.beta_1))
+        square.assign_add((tf.square(gradient) - square) * (1 - adam.beta_2))
+        step_size = rate * tf.sqrt(1 - square_power) / (1 - mean_power)
+        return mean * step_size / (tf.sqrt(square) + adam.epsilon)

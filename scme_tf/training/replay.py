@@ -3,6 +3,7 @@
 import tensorflow as tf
 from tf_agents.trajectories import StepType
 
+from scme_tf.common.compilation import variable_dtype
 from scme_tf.common.errors import require
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.steps import Steps
@@ -43,8 +44,10 @@ class Replay(tf.Module):
         )
         self._n_steps, self._discount, self._trace_decay = n_steps, discount, trace_decay
         self._pack = lambda columns: tf.nest.pack_sequence_as(spec, list(columns))
+        self._dtypes = tuple(s.dtype for s in tf.nest.flatten(spec))
+        rows = self._length * environments
         self._columns = [
-            tf.Variable(tf.zeros([self._length * environments, *s.shape], s.dtype), trainable=False)
+            tf.Variable(tf.zeros([rows, *s.shape], variable_dtype(s.dtype)), trainable=False)
             for s in tf.nest.flatten(spec)
         ]
         self.times_added = tf.Variable(0, dtype=tf.int64, trainable=False)
@@ -57,7 +60,8 @@ class Replay(tf.Module):
         )
         rows = times[:, None] * self._environments + tf.range(self._environments)
         for column, values in zip(self._columns, tf.nest.flatten(steps), strict=True):
-            column.scatter_nd_update(rows[..., None], swap_batch_and_time(values))
+            values = tf.cast(swap_batch_and_time(values), column.dtype)
+            column.scatter_nd_update(rows[..., None], values)
         self.times_added.assign_add(count)
 
     def sample(self, batch_size: int, random: RandomStream) -> Steps:
@@ -69,20 +73,24 @@ class Replay(tf.Module):
         drawn = random.integers([batch_size, _ATTEMPTS, 1], starts)
         candidates = (oldest + drawn + offsets) % (self._length * self._environments)
 
-        step_types = self._pack(self._columns).time_step.step_type
-        resets = tf.equal(tf.gather(step_types, candidates[:, :, 1]), StepType.FIRST)
+        def is_first(rows: tf.Tensor) -> tf.Tensor:
+            step_types = self._pack(self._columns).time_step.step_type
+            return tf.gather(step_types, rows) == int(StepType.FIRST)
+
+        resets = is_first(candidates[:, :, 1])
         rows = candidates[:, -1]
         for attempt in reversed(range(_ATTEMPTS - 1)):
             rows = tf.where(resets[:, attempt, None], rows, candidates[:, attempt])
         if self._n_steps == 1:
             return self._read(rows)
-        stops = tf.equal(tf.gather(step_types, rows[:, 2:]), StepType.FIRST)
+        stops = is_first(rows[:, 2:])
         if self._trace_decay < 1:
             stops |= random.uniform([batch_size, self._n_steps - 1]) >= self._trace_decay
         return self._read_until(rows, stops)
 
     def _read(self, rows: tf.Tensor) -> Steps:
-        return self._pack(tf.gather(column, rows) for column in self._columns)
+        columns = zip(self._columns, self._dtypes, strict=True)
+        return self._pack(tf.cast(tf.gather(column, rows), dtype) for column, dtype in columns)
 
     def _read_until(self, rows: tf.Tensor, stops: tf.Tensor) -> Steps:
         """Stays on the row before the first of `[N, n_steps - 1]` stops, such as a new episode.

@@ -1,3 +1,4 @@
+import concurrent.futures
 from random import getrandbits
 
 import numpy as np
@@ -114,3 +115,28 @@ def test_a_direct_function_is_traced_once_and_keeps_nests():
     results = [function({"x": np.ones(3, np.float32)}) for _ in range(2)]
     assert results == [{"total": 3, "nothing": ()}, {"total": 6, "nothing": ()}]
     assert len(traces) == 1
+
+
+def test_steps_taken_by_several_threads_at_once_each_count_once():
+    """With no memory of earlier gradients, each step of Adam is the learning rate."""
+    variable = tf.Variable(tf.zeros(10_000))
+    adam = Adam([variable], 1.0, beta_1=0.0, beta_2=0.0, epsilon=1e-12)
+
+    def step():
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(variable)
+        adam.minimise(tape, loss)
+
+    step()
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: step(), range(199)))
+    np.testing.assert_array_equal(variable, np.full(10_000, -200.0))
+
+
+def test_adam_respects_a_variables_constraint():
+    variable = tf.Variable([0.5, 2.0], constraint=tf.nn.relu)
+    adam = Adam([variable], 1.0)
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(variable)
+    adam.minimise(tape, loss)
+    np.testing.assert_allclose(variable, [0, 1], atol=1e-4)

@@ -2,7 +2,7 @@ import gin
 import numpy as np
 import pytest
 import tensorflow as tf
-from fakes import ACTION, STATE, random_transitions
+from fakes import ACTION, STATE, random_transitions, set_output
 from tf_agents.specs import BoundedTensorSpec
 
 from scme_tf import SCMEPlus, Transitions
@@ -98,3 +98,20 @@ def test_python_and_gin_override_the_weight():
     assert SCMEPlus(STATE, ACTION, weight=0.5).weight == 0.5
     gin.parse_config("Curiosity.weight = 0.25")
     assert SCMEPlus(STATE, ACTION).weight == 0.25
+
+
+def test_the_losses_on_paper():
+    """Four arrivals, whose first feature is 0, 0, 1, 1 and so stands at ±1 deviation."""
+    observation = np.zeros((4, 2, 5), np.float32)
+    observation[2:, 1, 0] = 1
+    batch = random_transitions(4)._replace(observation=tf.constant(observation))
+    model = SCMEPlus(STATE, ACTION, latent_size=2, bottleneck=0.1)
+    model.build()
+    model.observe(batch)
+    set_output(model.state_encoder.dense.layers[-1], [3, 0, *np.log(np.expm1([1, 2]))])
+    set_output(model.state_decoder.layers[-1], [1, 2, 0, 0, 0])
+    losses = model.losses(batch)
+    np.testing.assert_allclose(losses["prediction"], [4, 4, 2, 2], rtol=1e-3)  # (2² or 0 + 2²) / 2
+    divergence = 3**2 / 2 + (2**2 - 1) / 2 - np.log(2)  # Of N(3, 1²) and N(0, 2²) from N(0, 1).
+    np.testing.assert_allclose(losses["bottleneck"], [divergence] * 4, rtol=1e-3)
+    assert float(model.learn(batch)) == pytest.approx(3 + 0.1 * 5**0.5 * divergence, rel=1e-3)

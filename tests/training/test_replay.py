@@ -117,3 +117,15 @@ def test_dqns_target_skips_masked_actions():
         agent.train(tf.nest.map_structure(tf.constant, steps).as_trajectory()).extra.td_error
         == 0.5 * 4
     )
+
+
+def test_int32_values_come_back_as_they_were_from_variables_that_a_gpu_can_hold():
+    values = tf.constant([[-(2**31), 2**31 - 1]])
+    ones = tf.ones([1, 2])
+    steps = Steps(TimeStep(tf.constant([[FIRST, MID]]), ones, ones, values), values)
+    spec = tf.nest.map_structure(lambda x: tf.TensorSpec([], x.dtype), steps)
+    replay = Replay(spec, 1, 4, 1, 0.5)
+    replay.add(steps)
+    assert tf.int32 not in [variable.dtype for variable in replay.variables]
+    sample = replay.sample(1, RandomStream())
+    tf.nest.map_structure(tf.debugging.assert_equal, sample, steps)

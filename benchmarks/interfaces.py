@@ -32,8 +32,8 @@ from timing import number
 import scme_tf
 from scme_tf.dialogue import DialogueEnv
 from scme_tf.experiments.report.tables import markdown
+from scme_tf.runs.folder import RunFolder
 from scme_tf.training import export
-from scme_tf.training.run_folder import RunFolder
 
 METHODS = ["none", "scme", "scme-mi", "icm", "vime", "rnd", "e3b", "scme-plus"]
 PUBLIC = {name.lower(): name for name in scme_tf.__all__}

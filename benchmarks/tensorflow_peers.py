@@ -17,7 +17,7 @@ from tf_agents.replay_buffers import TFUniformReplayBuffer
 from tf_agents.utils import common
 
 import scme_tf
-from scme_tf.environments.tasks import make_task
+from scme_tf.tasks import make_task
 
 
 def stock_dqn(wrap_agent=lambda agent, env: agent):

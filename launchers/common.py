@@ -3,18 +3,17 @@
 import argparse
 import contextlib
 import csv
-import dataclasses
 import logging as python_logging
-import os
+import signal
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from absl import app, logging
 from absl.flags import argparse_flags
 
 from scme_tf.common.errors import UsageError, short_message
-from scme_tf.training.config import Choices
+from scme_tf.launchers import process
 
 
 class Parser(argparse_flags.ArgumentParser):
@@ -61,6 +60,11 @@ class Parser(argparse_flags.ArgumentParser):
         budget.add_argument("--episodes", type=count(1), metavar="N", help="train for N episodes")
         budget.add_argument("--steps", type=count(1), metavar="N", help="train for N steps")
 
+    def add_best(self) -> None:
+        self.add_argument(
+            "--best", action="store_true", help="the policy of the best evaluation, not the latest"
+        )
+
     def add_show(self) -> None:
         self.add_argument(
             "--show", type=count(0), default=0, metavar="N", help="print N test dialogues"
@@ -96,9 +100,14 @@ def count(minimum: int) -> Callable[[str], int]:
     return parse
 
 
-def choices_from(flags: argparse.Namespace, **changes: object) -> Choices:
-    given = {field.name: getattr(flags, field.name, None) for field in dataclasses.fields(Choices)}
-    return Choices(**{**given, **changes})  # type: ignore[arg-type]
+def task_and_gin(flags: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments that `train`, `load` and `Choices` have in common."""
+    return {
+        "data_dir": flags.data_dir,
+        "options": {"search_by": flags.search_by} if flags.search_by else None,
+        "gin_files": flags.gin_files,
+        "gin_params": flags.gin_params,
+    }
 
 
 def launch(
@@ -107,22 +116,22 @@ def launch(
     """Runs a command. A user's mistake gets a message; `--verbosity=1` adds the traceback."""
 
     def guarded(flags: argparse.Namespace) -> int | None:
-        sys.path.append(os.getcwd())  # For the user's own tasks and methods.
+        process.prepare()
         wants_traceback = logging.level_debug()
         logging.get_absl_handler().setFormatter(python_logging.Formatter("%(message)s"))
         logging.set_verbosity(logging.WARNING)
         python_logging.getLogger("scme_tf").setLevel(python_logging.INFO)
         try:
-            return main(flags)
+            with process.terminable():
+                return main(flags)
         except (UsageError, OSError) as error:
             if wants_traceback:
                 raise
             print(f"{parser.prog}: {short_message(error)}", file=sys.stderr)
             return 1
         except KeyboardInterrupt as stop:
-            number = getattr(stop, "signal_number", None)
-            saved = " and saved. The same command continues" if number else ""
+            saved = " and saved. The same command continues" * hasattr(stop, "__notes__")
             print(f"{parser.prog}: stopped{saved}.", file=sys.stderr)
-            return 128 + (number or 2)
+            return 128 + (signal.SIGTERM if isinstance(stop, process.Terminated) else signal.SIGINT)
 
     app.run(guarded, flags_parser=lambda argv: parser.parse_args(argv[1:]))

@@ -3,16 +3,33 @@
 import argparse
 import json
 
-from scme_tf.launchers.common import Parser, choices_from, count, launch
-from scme_tf.training import commands
+import scme_tf
+from scme_tf.common.errors import require
+from scme_tf.launchers.common import Parser, count, launch, task_and_gin
+from scme_tf.launchers.transcripts import Transcripts
+from scme_tf.runs.choices import Choices
+from scme_tf.runs.gin_table import GinTable
 
 
 def main(flags: argparse.Namespace) -> None:
-    choices = choices_from(flags, episodes=None)
-    if flags.video:
-        commands.record_video(flags.root_dir, choices, flags.video)
-    result, transcripts = commands.evaluate(flags.root_dir, choices, flags.episodes, flags.show)
-    print(*transcripts, json.dumps(result), sep="\n\n")
+    require((flags.root_dir is None) != (flags.agent is None), "Give either --root_dir or --agent.")
+    if flags.root_dir:
+        seed = {} if flags.seed is None else {"Run.seed": flags.seed}
+        run = scme_tf.load(
+            flags.root_dir, flags.env, best=flags.best, settings=seed, **task_and_gin(flags)
+        )
+        transcripts = Transcripts(flags.show, run.spec)
+        if flags.video:
+            run.record_video(flags.video)
+        scores = run.evaluate(flags.episodes, on_episode=transcripts)
+    else:
+        require(not (flags.video or flags.best), "--video and --best need --root_dir.")
+        spec = Choices(flags.env, seed=flags.seed, **task_and_gin(flags)).resolve()
+        transcripts, table = Transcripts(flags.show, spec), GinTable(spec)
+        from scme_tf.runs.fixed_policies import evaluate_fixed_policy
+
+        scores = evaluate_fixed_policy(flags.agent, table, flags.episodes, transcripts)
+    print(*transcripts, json.dumps(scores), sep="\n\n")
 
 
 def run() -> None:
@@ -22,6 +39,7 @@ def run() -> None:
     parser.add_argument("--env", help="default: the run's own task")
     parser.add_argument("--episodes", type=count(1), metavar="N", help="default: as in training")
     parser.add_argument("--seed", type=count(0), metavar="N", help="default: the run's own")
+    parser.add_best()
     parser.add_data_dir()
     parser.add_search_by()
     parser.add_show()

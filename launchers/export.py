@@ -1,13 +1,14 @@
-"""Writes the policy of a run's latest checkpoint."""
+"""Writes a run's latest or best policy."""
 
 import argparse
 
-from scme_tf.launchers.common import Parser, choices_from, launch
-from scme_tf.training import commands
+import scme_tf
+from scme_tf.launchers.common import Parser, launch, task_and_gin
 
 
 def main(flags: argparse.Namespace) -> None:
-    commands.export(flags.root_dir, flags.output, flags.format, choices_from(flags))
+    run = scme_tf.load(flags.root_dir, flags.env, best=flags.best, **task_and_gin(flags))
+    run.export(flags.output, flags.format)
 
 
 def run() -> None:
@@ -22,6 +23,7 @@ def run() -> None:
         help="default: tflite if the output's name ends so, or else saved_model",
     )
     parser.add_argument("--env", help="default: the run's own task")
+    parser.add_best()
     parser.add_data_dir()
     parser.add_search_by()
     launch(parser, main)

@@ -2,15 +2,18 @@
 
 import argparse
 
+from scme_tf.common.errors import require
 from scme_tf.launchers.common import Parser, launch
-from scme_tf.training import config
+from scme_tf.runs import gin_files
 
 
 def main(flags: argparse.Namespace) -> None:
     from scme_tf.experiments.report import Report  # Slow to import, and --help has no use for it.
 
-    config.parse(*map(config.find_file, flags.gin_files), *flags.gin_params)
-    print(Report().write(flags.root_dir, flags.tsne))
+    spec = gin_files.read(*map(gin_files.find_file, flags.gin_files), *flags.gin_params)
+    for name in spec.texts:
+        require(name.startswith("Report."), f"A report takes settings of Report, and not {name}.")
+    print(spec.fill(Report).write(flags.root_dir, flags.tsne))
 
 
 def run() -> None:

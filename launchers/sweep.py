@@ -3,18 +3,24 @@
 import argparse
 import ast
 import contextlib
-import signal
+import functools
 import sys
 
 from scme_tf.experiments import sweep
-from scme_tf.launchers.common import Parser, choices_from, count, launch
+from scme_tf.launchers import workers
+from scme_tf.launchers.common import Parser, count, launch, task_and_gin
+from scme_tf.runs.choices import Choices
 
 
 def main(flags: argparse.Namespace) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    common = Choices(episodes=flags.episodes, steps=flags.steps, **task_and_gin(flags))
     axes = {name: getattr(flags, name) for name in ("envs", "agents", "methods", "seeds")}
-    jobs = sweep.plan(flags.root_dir, choices_from(flags), grid=dict(flags.grid), **axes)
-    failures = sweep.run_sweep(flags.root_dir, jobs, flags.workers, flags.scheduler)
+    jobs = sweep.plan(flags.root_dir, common, grid=dict(flags.grid), **axes)
+    if flags.scheduler:
+        place = functools.partial(workers.on_dask, scheduler=flags.scheduler)
+    else:
+        place = functools.partial(workers.on_this_machine, count=flags.workers)
+    failures = sweep.run_sweep(flags.root_dir, jobs, place)
     print(f"{len(jobs) - len(failures)} of {len(jobs)} runs finished.", file=sys.stderr)
     for cause in dict.fromkeys(failures.values()):
         folders = [f"  {folder}" for folder in sorted(failures) if failures[folder] == cause]

@@ -3,33 +3,40 @@
 import argparse
 import json
 
-from scme_tf.launchers.common import Parser, choices_from, count, launch
-from scme_tf.training import commands, config
-from scme_tf.training.config import Choices
+import scme_tf
+from scme_tf.launchers.common import Parser, count, launch, task_and_gin
+from scme_tf.launchers.transcripts import Transcripts
+from scme_tf.runs.choices import DEFAULT_CURIOSITY, DEFAULT_ENV, Choices
+from scme_tf.runs.gin_files import shipped
+from scme_tf.runs.spec import RunSpec
 
 
 def main(flags: argparse.Namespace) -> None:
-    result = commands.train(flags.root_dir, choices_from(flags), flags.show)
+    asked = Choices(flags.env, **task_and_gin(flags)).over(RunSpec.of({"Run.env": DEFAULT_ENV}))
+    transcripts = Transcripts(flags.show, asked)
+    names = ("env", "agent", "curiosity", "seed", "episodes", "steps", "root_dir")
+    given = {name: value for name in names if (value := getattr(flags, name)) is not None}
+    run = scme_tf.train(**given, **task_and_gin(flags))
     from scme_tf.experiments.report.learning_curve import draw_learning_curve
 
-    draw_learning_curve(flags.root_dir)
+    draw_learning_curve(run.root_dir)
     if flags.show:
-        print(*commands.evaluate(flags.root_dir, Choices(), show=flags.show)[1], sep="\n\n")
-    print(json.dumps(result["evaluation"]))
+        run.evaluate(on_episode=transcripts)
+    print(*transcripts, json.dumps(run.evaluation), sep="\n\n")
 
 
 def run() -> None:
     parser = Parser(__doc__)
     parser.add_root_dir("the run's folder")
     parser.add_argument(
-        "--env", help=f"dialogue/envN-Domain or a Gymnasium id; default {config.DEFAULT_ENV}"
+        "--env", help=f"dialogue/envN-Domain or a Gymnasium id; default {DEFAULT_ENV}"
     )
     for flag, kind, default in (
-        ("--agent", "agents", f"{config.DEFAULT_AGENT}, or ppo on Mario"),
-        ("--curiosity", "curiosity", config.DEFAULT_CURIOSITY),
+        ("--agent", "agents", "dqn, or ppo on Mario"),
+        ("--curiosity", "curiosity", DEFAULT_CURIOSITY),
     ):
         parser.add_argument(
-            flag, help=f"{', '.join(config.shipped(kind))} or a .gin file; default {default}"
+            flag, help=f"{', '.join(shipped(kind))} or a .gin file; default {default}"
         )
     parser.add_argument("--seed", type=count(0), metavar="N", help="default 0")
     parser.add_budget()

@@ -6,7 +6,11 @@ from pathlib import Path
 import gin
 import pytest
 
-from scme_tf.training import runtime
+import scme_tf
+from scme_tf.runs import runtime
+from scme_tf.runs.choices import Choices
+from scme_tf.runs.folder import RunFolder
+from scme_tf.runs.gin_table import GinTable
 
 # Subprocesses find the toy tasks by name.
 os.environ["PYTHONPATH"] = os.pathsep.join(
@@ -48,3 +52,22 @@ def command():
         )
 
     return run
+
+
+@pytest.fixture
+def train(tmp_path):
+    """Trains in this process; returns the run's folder."""
+
+    def run(*gin_params, name="run", **choices):
+        scme_tf.train(root_dir=tmp_path / name, gin_params=gin_params, **choices)
+        return RunFolder(tmp_path / name)
+
+    return run
+
+
+@pytest.fixture
+def trainer():
+    """Builds a run without starting it."""
+    from scme_tf.runs.trainer import Trainer
+
+    return lambda **choices: Trainer(GinTable(Choices(**choices).resolve()))

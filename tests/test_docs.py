@@ -22,7 +22,7 @@ import tensorflow as tf
 
 import scme_tf
 from scme_tf.experiments import sweep
-from scme_tf.training.config import Choices
+from scme_tf.runs.choices import Choices
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

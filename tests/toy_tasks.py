@@ -3,6 +3,7 @@
 import copy
 import itertools
 import os
+import random
 import sys
 import time
 
@@ -156,6 +157,21 @@ class Curriculum(Corridor):
         return super().reset(**options)
 
 
+class Careless(Corridor):
+    """Draws from the global generators and from its own, and seeds none of them."""
+
+    def __init__(self):
+        super().__init__(length=7)
+
+    def reset(self, *, seed=None, options=None):
+        self.time = 0
+        return np.float32([random.random()]), {}
+
+    def step(self, action):
+        observation, _, *rest = super().step(action)
+        return observation + self.np_random.random(), np.random.random() * action, *rest
+
+
 SPACES = {
     "Pixels": (spaces.Box(0, 255, (2, 13, 10), np.uint8), spaces.Discrete(3, start=-1)),
     "Nested": (
@@ -174,7 +190,7 @@ SPACES = {
 
 for name, (observed, acted) in SPACES.items():
     gymnasium.register(f"{name}-v0", lambda o=observed, a=acted: Noise(copy.deepcopy(o), a))
-for task in (Corridor, Curriculum, Masked, Recall):
+for task in (Careless, Corridor, Curriculum, Masked, Recall):
     gymnasium.register(f"{task.__name__}-v0", task)
 for fault in ("raises", "crashes", "hangs"):
     gymnasium.register(f"{fault.capitalize()}-v0", Faulty, kwargs={"fault": fault})

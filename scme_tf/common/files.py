@@ -23,7 +23,7 @@ def _flush(path: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
@@ -32,16 +32,18 @@ def remove(path: Path) -> None:
 @contextlib.contextmanager
 def atomically(path: Path) -> Iterator[Path]:
     """Yields a place for a file or folder, which becomes `path` only once it is whole."""
-    partial = path.with_name(f".partial-{path.name}")
+    partial, earlier = (path.with_name(f".{state}-{path.name}") for state in ("partial", "earlier"))
     remove(partial)
     try:
         yield partial
         for written in [*partial.rglob("*"), partial]:
             _flush(written)
-        if path.is_dir():
-            shutil.rmtree(path)
+        if path.is_dir():  # A folder cannot be replaced in one move.
+            remove(earlier)
+            path.replace(earlier)
         partial.replace(path)
         _flush(path.parent)
+        remove(earlier)
     finally:
         remove(partial)
 
@@ -57,7 +59,7 @@ def exclusively(folder: Path) -> Iterator[None]:
     require(folder.is_dir() or not folder.exists(), f"{folder} is a file, not a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     require(os.access(folder, os.W_OK), f"{folder} is read-only.")
-    with open(folder / ".lock", "w") as lock:
+    with open(folder / ".lock", "a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

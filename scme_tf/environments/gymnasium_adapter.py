@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,8 @@ from tf_agents.trajectories import TimeStep
 from scme_tf.common.errors import UsageError, require, require_counts, require_flags
 from scme_tf.common.masks import mask_key
 from scme_tf.common.tensors import Nest
-from scme_tf.environments.player import LAST, Player
-from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations
+from scme_tf.environments.player import LAST, MID, Player
+from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations, with_sortable_keys
 
 _log = logging.getLogger(__name__)
 
@@ -35,6 +35,7 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
 
     Attributes:
         action_map: From this environment's actions to those of the task.
+        mask_in_info: Whether the task gives its masks in the info.
         on_episode_end: Called with the `Player` of each episode that ends.
     """
 
@@ -64,11 +65,12 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         self._is_dict = isinstance(self._spec, dict)
 
         self._play(self.players[0].reset)  # Only a reset shows whether masks come in the info.
-        self._mask_in_info = "action_mask" in self.players[0].info and not mask_key(self._spec)
-        if self._mask_in_info:
+        self.mask_in_info = "action_mask" in self.players[0].info and not mask_key(self._spec)
+        if self.mask_in_info:
             width = np.shape(self.players[0].info["action_mask"])
             parts = self._spec if self._is_dict else {"observation": self._spec}
-            self._spec = {**parts, "action_mask": BoundedArraySpec(width, np.int8, 0, 1)}
+            mask = BoundedArraySpec(width, np.int8, 0, 1)
+            self._spec = with_sortable_keys({**parts, "action_mask": mask})
         self._mask_key = mask_key(self._spec)
         if self._mask_key:
             self._check_mask_spec(self._spec[self._mask_key], members[0].action_space)
@@ -110,6 +112,15 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         self._current_time_step = None
         if "actions" in state[0]:
             self._current_time_step = self._time_step([(p.step_type, 0, 1) for p in self.players])
+
+    def as_observation(self, observation: Any, info: Mapping[str, Any]) -> Nest:
+        """What a task like ours gave elsewhere, checked, as a batch of one."""
+        if self.mask_in_info:
+            observation = self._with_mask(observation, info, MID)
+        batch = stack_observations(self._spec, [observation])
+        if self._mask_key:
+            self._check_masks(batch[self._mask_key], np.array([MID]))
+        return batch
 
     def take_over(self, players: list[Player]) -> None:
         """Closes its tasks, and goes on with others that have the same spaces."""
@@ -166,8 +177,10 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         if not np.isfinite(reward).all():
             raise UsageError("The environment paid a reward that is NaN or infinite.")
         observations = [player.observation for player in self.players]
-        if self._mask_in_info:
-            observations = [self._with_mask(player) for player in self.players]
+        if self.mask_in_info:
+            observations = [
+                self._with_mask(p.observation, p.info, p.step_type) for p in self.players
+            ]
         observation = stack_observations(self._spec, observations)
         if self._mask_key:
             self._check_masks(observation[self._mask_key], step_type)
@@ -176,11 +189,11 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         )
         return time_step if self._batched else tf.nest.map_structure(lambda x: x[0, ...], time_step)
 
-    def _with_mask(self, player: Player) -> dict[str, Any]:
-        parts = player.observation if self._is_dict else {"observation": player.observation}
-        mask = player.info.get("action_mask")
+    def _with_mask(self, observation: Any, info: Mapping[str, Any], step_type: int) -> dict:
+        parts = observation if self._is_dict else {"observation": observation}
+        mask = info.get("action_mask")
         if mask is None:
-            require(player.step_type == LAST, "info['action_mask'] is missing on some steps.")
+            require(step_type == LAST, "info['action_mask'] is missing on some steps.")
             mask = np.ones(self._spec["action_mask"].shape)
         return {**parts, "action_mask": mask}
 

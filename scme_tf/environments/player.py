@@ -9,7 +9,9 @@ import gymnasium
 import numpy as np
 from tf_agents.trajectories import StepType
 
+from scme_tf.common import global_generators
 from scme_tf.common.errors import UsageError
+from scme_tf.environments.reshaping import own_reward_of
 
 FIRST, MID, LAST = int(StepType.FIRST), int(StepType.MID), int(StepType.LAST)
 MAX_RECORDED_STEPS = 100_000
@@ -37,6 +39,8 @@ class Player:
         observation: The latest one, like `info`.
         step_type: Of that observation.
         episodes_left: When this reaches 0, the player stays on its last step.
+        seeds_globals: Whether to seed `random` and `np.random` for each call, as a task that
+            draws from them needs.
     """
 
     def __init__(self, env: gymnasium.Env, seed: int) -> None:
@@ -46,18 +50,26 @@ class Player:
         self.env = env
         self._core = env.unwrapped
         self._action_type = env.action_space.dtype
+        self._own_reward = own_reward_of(env)
         self.episodes_left = float("inf")
+        self.seeds_globals = False
         self.reseed(seed)
 
     def reseed(self, seed: int) -> None:
         """Makes the next step a reset with this seed."""
         self._seed = seed
         self._seeded = False
+        self._resets = 0
         self.step_type = LAST
 
     def reset(self) -> None:
         bits = getattr(self._core.np_random, "bit_generator", None) if self._seeded else None
         self._generator = bits and bits.state  # Not saved if the task brings another kind.
+        if not self._seeded:
+            self._seed_what_reset_may_not()
+        self._resets, self._length = self._resets + 1, 0
+        if self.seeds_globals:
+            self._seed_globals()
         match self.env.reset(seed=None if self._seeded else self._seed):
             case observation, {} as info:
                 self.observation, self.info = observation, info
@@ -65,7 +77,9 @@ class Player:
                 raise _malformed("reset", "(observation, info dict)", other)
         self._seeded = True
         self._actions: list = []
-        self._length, self._return = 0, 0.0
+        self._return = 0.0
+        if self._own_reward:
+            self._own_reward.own_return = 0.0
         self.step_type = FIRST
 
     def step(self, action: Any) -> tuple[int, float, float]:
@@ -76,6 +90,9 @@ class Player:
             return self.step_type, 0.0, 1.0
         if not isinstance(action, int):
             action = np.array(action, self._action_type)
+        self._length += 1
+        if self.seeds_globals:
+            self._seed_globals()
         result = self.env.step(action)
         try:
             self.observation, paid, terminated, truncated, self.info = result
@@ -83,8 +100,7 @@ class Player:
         except TypeError, ValueError:
             expected = "(observation, one reward, terminated, truncated, info dict)"
             raise _malformed("step", expected, result) from None
-        self._length += 1
-        self._return += reward
+        self._return = self._own_reward.own_return if self._own_reward else self._return + reward
         if self._length <= MAX_RECORDED_STEPS:
             self._actions.append(action)
         if has_ended:
@@ -110,7 +126,8 @@ class Player:
             return {"seed": self._seed}
         return {
             "seed": self._seed,
-            "generator": self._generator,
+            "resets": self._resets,
+            "generator": _plain(self._generator),
             "actions": [np.asarray(action).tolist() for action in self._actions],
             "fingerprint": self._fingerprint(),
         }
@@ -121,17 +138,46 @@ class Player:
         if "actions" not in state:
             return True
         self.reset()
-        if state["generator"] is not None:
-            self._core.np_random.bit_generator.state = state["generator"]
+        if state["resets"] > 1:
+            if state["generator"] is not None:
+                self._core.np_random.bit_generator.state = state["generator"]
+            self._resets = state["resets"] - 1
             self.reset()
         for action in state["actions"]:
             if self.step_type != LAST:
                 self.step(action)
-        is_exact = self._fingerprint() == state["fingerprint"]
+        is_exact = self._fingerprint()[: len(state["fingerprint"])] == state["fingerprint"]
         if not is_exact:
             self.step_type = LAST
         return is_exact
 
+    def _seed_what_reset_may_not(self) -> None:
+        """Many a task never passes its seed on, or samples from its spaces."""
+        if getattr(self._core, "_np_random", None) is None:
+            self._core.np_random = np.random.default_rng(self._seed)
+        for offset, name in enumerate(("observation_space", "action_space"), 1):
+            if isinstance(space := getattr(self._core, name, None), gymnasium.Space):
+                space.seed(self._seed + offset)
+
+    def _seed_globals(self) -> None:
+        global_generators.seed(hash((self._seed, self._resets, self._length)) % 2**32)
+
     def _fingerprint(self) -> list:
-        flat = gymnasium.spaces.flatten(self.env.observation_space, self.observation)
-        return [self._length, self._return, self.step_type, zlib.crc32(np.asarray(flat).tobytes())]
+        seen = _checksum(self.env.observation_space, self.observation)
+        return [self._length, self._return, self.step_type, seen]
+
+
+def _checksum(space: gymnasium.Space, value: Any) -> int:
+    match space:
+        case gymnasium.spaces.Dict():
+            value = [_checksum(part, value[key]) for key, part in space.items()]
+        case gymnasium.spaces.Tuple():
+            value = [*map(_checksum, space, value, strict=False)]
+    return zlib.crc32(np.asarray(value, float).tobytes())
+
+
+def _plain(state: Any) -> Any:
+    """Some generators keep arrays in their state, and take lists back."""
+    if isinstance(state, dict):
+        return {key: _plain(value) for key, value in state.items()}
+    return state.tolist() if isinstance(state, np.ndarray | np.generic) else state

@@ -1,6 +1,7 @@
 """Gymnasium's spaces as TF-Agents specs."""
 
 import math
+import numbers
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +21,7 @@ def spec_of(space: spaces.Space) -> Nest:
     """Integer specs stand for categories, so a `Box` of integers other than bytes becomes real."""
     match space:
         case spaces.Dict():
-            return {key: spec_of(part) for key, part in space.items()}
+            return with_sortable_keys({key: spec_of(part) for key, part in space.items()})
         case spaces.Tuple():
             return tuple(spec_of(part) for part in space)
         case spaces.Discrete():
@@ -45,6 +46,22 @@ def spec_of(space: spaces.Space) -> Nest:
     )
 
 
+def with_sortable_keys(parts: dict) -> dict:
+    """TensorFlow sorts a dict's keys, so those of mixed kinds become text."""
+    if all(isinstance(key, numbers.Integral) for key in parts):
+        return parts
+    named = {str(key): part for key, part in parts.items()}
+    require(len(named) == len(parts), f"Two of the keys {[*parts]} are spelt alike. Rename one.")
+    return named
+
+
+def _part(observation: Any, key: Any) -> Any:
+    try:
+        return observation[key]
+    except KeyError:
+        return {str(own): part for own, part in observation.items()}[key]
+
+
 def _compact(bound: np.ndarray) -> np.ndarray:
     return bound.flat[0] if bound.min() == bound.max() else bound
 
@@ -54,7 +71,7 @@ def stack_observations(spec: Nest, observations: Sequence[Any], name: str = "obs
     if not isinstance(spec, BoundedArraySpec):
         keys = list(spec) if isinstance(spec, dict) else range(len(spec))
         try:
-            columns = [[observation[key] for observation in observations] for key in keys]
+            columns = [[_part(observation, key) for observation in observations] for key in keys]
         except LookupError, TypeError:
             raise UsageError(f"The {name} lacks some of its parts, {list(keys)}.") from None
         parts = [

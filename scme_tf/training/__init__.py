@@ -1,1 +1,1 @@
-"""One run: its configuration, loops, evaluation, checkpoints and export."""
+"""The two loops, collecting, replay and evaluation. Knows no task, no folder and no gin."""

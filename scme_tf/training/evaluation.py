@@ -2,12 +2,13 @@
 
 import statistics
 from collections.abc import Callable, Sequence
+from typing import Any
 
-import gin
 import gymnasium
 
 from scme_tf.agents.actor import Actor
 from scme_tf.common.errors import require_between, require_counts, require_flags
+from scme_tf.common.global_generators import global_generators_seeded
 from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.player import Player
@@ -21,11 +22,28 @@ def average(outcomes: Sequence[dict[str, float]]) -> dict[str, float]:
     return {name: statistics.fmean(o.get(name, 0.0) for o in outcomes) for name in names}
 
 
-class _CutOff(gymnasium.wrappers.TimeLimit):
-    """A limit that is ours, and not the task's."""
+class _CutOff(gymnasium.Wrapper):
+    """A time limit that is ours, and not the task's.
+
+    Attributes:
+        has_cut: Whether it ended the latest episode.
+    """
+
+    def __init__(self, env: gymnasium.Env, limit: int) -> None:
+        super().__init__(env)
+        self._limit, self._length, self.has_cut = limit, 0, False
+
+    def reset(self, **options: Any) -> Any:
+        self._length = 0
+        return self.env.reset(**options)
+
+    def step(self, action: Any) -> Any:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._length += 1
+        self.has_cut = self._length >= self._limit and not (terminated or truncated)
+        return observation, reward, terminated, truncated or self.has_cut, info
 
 
-@gin.configurable
 class Evaluation:
     """How a policy is tested. The same seed gives the same test episodes every time.
 
@@ -35,7 +53,7 @@ class Evaluation:
         sample: Let a stochastic policy sample its actions instead of acting greedily.
         environments: The most that are played side by side.
         max_episode_steps: Cuts off tasks without a time limit, where a policy may never finish.
-            The result then has `cut_off`, the share of episodes that lasted this long.
+            The result then has `cut_off`, the share of episodes that it ended.
         stop_at_success: Ends the run at the first evaluation with at least this `success`.
     """
 
@@ -93,7 +111,7 @@ class Evaluation:
 
         def finish(player: Player) -> None:
             outcome = player.outcome()
-            if isinstance(player.env, _CutOff) and outcome["length"] == self._max_episode_steps:
+            if isinstance(player.env, _CutOff) and player.env.has_cut:
                 outcome["cut_off"] = 1.0
             outcomes.append(outcome)
             if watch:
@@ -123,6 +141,9 @@ class Evaluator:
         self, seed: int, watch: Callable[[Player], None] | None = None
     ) -> dict[str, float]:
         self._random.reseed(derive_seed(seed, "evaluation actions"))
-        with self._model.environment(self.evaluation.tasks(self._model.task), seed) as env:
+        with (
+            global_generators_seeded(derive_seed(seed, "evaluation tasks")),
+            self._model.environment(self.evaluation.tasks(self._model.task), seed) as env,
+        ):
             state = self._model.actor.initial_state(len(env.players))
             return self.evaluation.play(env, self._act, state, seed, watch)

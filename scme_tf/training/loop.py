@@ -16,7 +16,6 @@ from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.common.steps import Steps
 from scme_tf.common.tensors import Nest, time_slice
 from scme_tf.environments.curiosity_wrapper import CuriosityWrapper
-from scme_tf.training import runtime
 from scme_tf.training.collector import Collector, compile_actor
 from scme_tf.training.model import Model
 
@@ -40,10 +39,9 @@ class Loop(abc.ABC):
         self.used = {"steps": 0, "episodes": 0}
         self.outcomes: collections.deque[dict[str, float]] = collections.deque(maxlen=200)
         self._counting = threading.Lock()
-        self._xla = suits_xla(model.actor.features.has_images)
-        if self._xla:
-            runtime.start_xla_quietly()
-        self._scorer = None if model.run.environment_pays else model.curiosity
+        variables = [*model.actor.variables, *(model.curiosity.state() if model.curiosity else ())]
+        self._xla = model.xla and suits_xla(model.actor.features.has_images, variables)
+        self._scorer = None if model.environment_pays else model.curiosity
         random = RandomStream()
         self.states = {"loop": tf.train.Checkpoint(random=random)}
         act = compile_actor(model.actor, random)
@@ -78,10 +76,10 @@ class Loop(abc.ABC):
 
     def _environment(self, count: int, worker: int) -> Any:
         model = self.model
-        seed = derive_seed(model.run.seed, f"worker {worker}")
+        seed = derive_seed(model.seed, f"worker {worker}")
         env = model.environment([model.task() for _ in range(count)], seed)
         env.on_episode_end = lambda player: self.outcomes.append(player.outcome())
-        if model.curiosity and model.run.environment_pays:
+        if model.curiosity and model.environment_pays:
             return CuriosityWrapper(env, model.curiosity, train=False)
         return env
 

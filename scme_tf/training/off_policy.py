@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import gin
 import numpy as np
 import tensorflow as tf
 from tf_agents.specs import tensor_spec
@@ -21,7 +20,6 @@ DEFAULT_REPLAY_BYTES = 2**30
 MAX_REPLAY_BYTES = 2**36
 
 
-@gin.configurable(denylist=["model"])
 class OffPolicyLoop(Loop):
     """Plays a short rollout, then stores it and makes all the updates due in one compiled call.
 

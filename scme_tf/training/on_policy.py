@@ -4,8 +4,6 @@ import concurrent.futures
 import math
 import statistics
 
-import gin
-
 from scme_tf.common.compilation import DirectFunction, compiled
 from scme_tf.common.steps import Steps
 from scme_tf.common.tensors import Nest
@@ -16,7 +14,6 @@ from scme_tf.training.model import Model
 ASYNCHRONOUS_STEPS = 2_000  # Workers meet about this often, for evaluations and checkpoints.
 
 
-@gin.configurable(denylist=["model"])
 class OnPolicyLoop(Loop):
     """Each worker plays a rollout in its own environments, then trains on it in one compiled call.
 

@@ -7,13 +7,12 @@ from fakes import set_output
 from tf_agents.agents.dqn import dqn_agent
 from tf_agents.specs import tensor_spec
 
+import scme_tf
 from scme_tf import GymnasiumEnvironment, SlotQNetwork, UsageError
 from scme_tf.agents.slot_dqn import slot_dqn
 from scme_tf.agents.slot_features import SlotFeatures, highest
 from scme_tf.common.randomness import RandomStream
 from scme_tf.dialogue import DialogueEnv
-from scme_tf.training import commands
-from scme_tf.training.config import Choices
 
 
 def test_the_highest_beliefs_keep_their_ties():
@@ -51,16 +50,20 @@ def test_a_stock_agent_takes_the_network_and_gives_its_target_weights_of_its_own
     assert len(ours) == len(targets) > 0 and ours.isdisjoint(targets)
 
 
+@pytest.mark.slow
 def test_a_policy_learnt_on_one_domain_serves_a_larger_one_and_exports(tmp_path):
     settings = {"agent": "slot-dqn", "curiosity": "scme-plus", "episodes": 800}
-    choices = Choices("dialogue/env3-Hotels", gin_params=["Evaluation.count = 1"], **settings)
-    assert commands.train(tmp_path / "run", choices)["evaluation"]["success"] > 0.8
-    elsewhere, _ = commands.evaluate(tmp_path / "run", Choices("dialogue/env3-Cameras"), 200)
+    once = {"Evaluation.count": 1}
+    run = scme_tf.train(
+        "dialogue/env3-Hotels", root_dir=tmp_path / "run", settings=once, **settings
+    )
+    assert run.evaluation["success"] > 0.8
+    elsewhere = scme_tf.load(run.root_dir, "dialogue/env3-Cameras").evaluate(200)
     assert elsewhere["success"] > 0.7  # Random actions succeed less than one time in three.
 
-    commands.export(tmp_path / "run", tmp_path / "policy.tflite", "tflite", Choices())
+    scme_tf.load(tmp_path / "run").export(tmp_path / "policy.tflite", "tflite")
     lite = Interpreter(str(tmp_path / "policy.tflite")).get_signature_runner()
-    model = commands.load_model(tmp_path / "run", Choices())
+    model = scme_tf.load(tmp_path / "run")._with_task.model
     env = model.environment([model.task() for _ in range(8)], seed=0)
     step = env.reset()
     for _ in range(6):
@@ -83,4 +86,4 @@ def test_a_policy_that_would_hang_up_does_so_in_training_only_after_the_user():
 
 def test_other_tasks_are_refused(tmp_path):
     with pytest.raises(UsageError, match="slot-dqn is for dialogue tasks"):
-        commands.train(tmp_path, Choices("CartPole-v1", "slot-dqn"))
+        scme_tf.train("CartPole-v1", "slot-dqn", root_dir=tmp_path)

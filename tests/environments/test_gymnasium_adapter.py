@@ -10,8 +10,8 @@ from tf_agents.environments.utils import validate_py_environment
 
 from scme_tf import GymnasiumEnvironment, UsageError
 from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations
-from scme_tf.environments.tasks import make_task
 from scme_tf.nn.features import Features
+from scme_tf.tasks import make_task
 
 
 def play(env, steps, action=0):

@@ -10,8 +10,7 @@ import pytest
 from scme_tf.common.errors import UsageError
 from scme_tf.environments.mario import MarioEnv, environment, game
 from scme_tf.environments.mario.controls import joypad
-from scme_tf.environments.names import family_of
-from scme_tf.environments.tasks import make_task
+from scme_tf.tasks import family_of, make_task
 
 FLAG, DYING = {game.PLAYER_STATE: game.ON_FLAGPOLE}, {game.PLAYER_STATE: game.DYING}
 PIT = {game.Y_PAGE: 2}
@@ -203,7 +202,9 @@ def test_without_the_extra_the_error_is_the_install_command(monkeypatch):
 
 
 def test_both_names_select_marios_gin_file():
-    assert family_of("mario/dense") == family_of("scme_tf.environments.mario:Mario-v0") == "mario"
+    assert {family_of(n).name for n in ("mario/dense", "scme_tf.environments.mario:Mario-v0")} == {
+        "mario"
+    }
 
 
 def test_the_package_loads_neither_tensorflow_nor_an_emulator():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from scme_tf import UsageError
-from scme_tf.environments.tasks import make_task
+from scme_tf.tasks import make_task
 
 
 @pytest.mark.parametrize(

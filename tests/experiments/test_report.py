@@ -16,7 +16,12 @@ from scme_tf.experiments.report.figures import canvas, latents
 from scme_tf.experiments.report.learning_curve import draw_learning_curve
 from scme_tf.experiments.report.records import find_runs
 from scme_tf.experiments.report.study import Study
-from scme_tf.training.run_folder import RunFolder
+from scme_tf.runs import gin_files
+from scme_tf.runs.folder import RunFolder
+
+
+def write_config(folder, text):
+    folder.write_spec(gin_files.read(text))
 
 
 def make_run(
@@ -27,7 +32,7 @@ def make_run(
     names = {"env": env, "agent_name": "dqn", "curiosity_name": curiosity, "seed": seed}
     names |= {"data_dir": str(path), "steps": None, "default_budget": ("steps", 200)}
     bindings = {name: repr(value) for name, value in names.items()} | bindings
-    folder.write_config("".join(f"Run.{name} = {text}\n" for name, text in bindings.items()))
+    write_config(folder, "".join(f"Run.{name} = {text}\n" for name, text in bindings.items()))
     evaluation = {"episodes": 5, "return": score, "length": 9.0, "success": 0.6, **dict(scores)}
     folder.write_metrics(
         [{"steps": 100 * n + seed, "train_episodes": n, **evaluation} for n in (1, 2)]

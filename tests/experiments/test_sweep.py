@@ -7,15 +7,17 @@ import time
 import zlib
 from pathlib import Path
 
+import psutil
 import pytest
 import tensorflow as tf
 
+import scme_tf
 from scme_tf import UsageError
 from scme_tf.experiments import sweep
-from scme_tf.experiments.workers import execute
-from scme_tf.training import commands, config
-from scme_tf.training.config import Choices
-from scme_tf.training.run_folder import RunFolder
+from scme_tf.experiments.sweep.record import Record
+from scme_tf.runs import gin_files
+from scme_tf.runs.choices import Choices
+from scme_tf.runs.folder import RunFolder
 
 SMALL = (
     "Evaluation.episodes = 10",
@@ -69,7 +71,7 @@ def cluster(tmp_path):
         f"--local-directory={tmp_path}",
     ]
     lines = [[dask, "scheduler", *common, "--port=0"], worker, worker]
-    processes = [subprocess.Popen(line, stderr=subprocess.DEVNULL) for line in lines]
+    processes = [subprocess.Popen(line, stderr=subprocess.DEVNULL, cwd=tmp_path) for line in lines]
     try:
         wait_until(lambda: info.exists() and info.read_text().rstrip().endswith("}"))
         yield json.loads(info.read_text())["address"], processes[1:]
@@ -80,17 +82,16 @@ def cluster(tmp_path):
 
 
 def open_run(process):
-    """The folder whose lock a process holds."""
-    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
-        with contextlib.suppress(FileNotFoundError):  # It was closed since the listing.
-            target = descriptor.readlink()
-            if target.name == ".lock":
-                return RunFolder(target.parent)
+    """The folder whose lock one of a process's children holds."""
+    with contextlib.suppress(psutil.Error, FileNotFoundError):  # It closed one since the listing.
+        for child in psutil.Process(process.pid).children():
+            for path in (Path(file.path) for file in child.open_files()):
+                if path.name == ".lock":
+                    return RunFolder(path.parent)
     return None
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="finds a worker's run through /proc")
 def test_the_numbers_are_the_same_alone_on_one_worker_on_two_and_on_dask(
     command, cluster, tmp_path
 ):
@@ -123,10 +124,8 @@ def test_the_numbers_are_the_same_alone_on_one_worker_on_two_and_on_dask(
     assert numbers(tmp_path / "dask") == expected
 
     name = "CartPole-v1/dqn/rnd/seed-2"
-    commands.train(
-        tmp_path / "alone" / name,
-        Choices("CartPole-v1", "dqn", "rnd", 2, steps=1500, gin_params=SMALL),
-    )
+    alone = {"seed": 2, "steps": 1500, "gin_params": SMALL, "root_dir": tmp_path / "alone" / name}
+    scme_tf.train("CartPole-v1", "dqn", "rnd", **alone)
     assert numbers(tmp_path / "alone")[name] == expected[name]
 
 
@@ -155,7 +154,7 @@ def test_a_sweep_outlives_failures_saves_when_stopped_and_skips_what_is_finished
         methods=["none"],
         seeds=1,
     )
-    assert sweep.Record(tmp_path, jobs).is_finished(jobs[0])
+    assert Record(tmp_path, jobs).is_finished(jobs[0])
     changed = command("sweep", *flags, "--env=CartPole-v1", "--gin_param=dqn.discount=0.5")
     assert changed.returncode == 1 and "dqn.discount: 0.99 there, 0.5 here" in changed.stderr
 
@@ -163,7 +162,7 @@ def test_a_sweep_outlives_failures_saves_when_stopped_and_skips_what_is_finished
 def test_no_state_of_a_task_passes_from_one_run_or_evaluation_to_the_next(tmp_path):
     common = Choices(steps=1500, gin_params=SMALL)
     jobs = sweep.plan(tmp_path, common, envs=["toy_tasks:Curriculum-v0"], methods=["none"], seeds=2)
-    assert [execute(job) for job in jobs] == [None, None]
+    assert [sweep.execute(job) for job in jobs] == [None, None]
     first, second = (RunFolder(job.folder).read_metrics() for job in jobs)
     assert [line["train_episodes"] for line in first] == [line["train_episodes"] for line in second]
     assert first[0]["length"] == first[1]["length"]
@@ -181,8 +180,32 @@ dqn.discount = 0.5
     jobs = sweep.plan(tmp_path, Choices(gin_files=[str(tmp_path / "study.gin")]))
     assert len(jobs) == 4
     assert jobs[3].folder == tmp_path / "dialogue-env1-Cafes/dqn/icm/dqn.hidden=(8,8)/seed-7"
-    assert jobs[3].choices.gin_params == ("dqn.epsilon = 0.0", "dqn.hidden=(8, 8)")
-    assert config.configure(jobs[3].choices).seed == 7
+    names = ("dqn.epsilon", "dqn.hidden", "dqn.discount", "Run.seed", "Sweep.seeds")
+    assert [*map(jobs[3].spec.get, names)] == [0.0, (8, 8), 0.5, 7, None]
+
+
+def test_a_change_in_an_included_file_changes_the_fingerprint(tmp_path):
+    (tmp_path / "outer.gin").write_text("include 'inner.gin'")
+
+    def fingerprint(inner):
+        (tmp_path / "inner.gin").write_text(inner)
+        return sweep.plan(tmp_path, Choices(gin_files=[tmp_path / "outer.gin"]))[0].fingerprint()
+
+    assert fingerprint("dqn.discount = 0.5") == fingerprint("# Half.\ndqn.discount=.5")
+    assert fingerprint("dqn.discount = 0.5") != fingerprint("dqn.discount = 0.6")
+
+
+@pytest.mark.slow
+def test_on_dask_a_crash_fails_one_run_and_modules_are_found_where_workers_start(
+    command, cluster, tmp_path
+):
+    (tmp_path / "mine.py").write_text("import toy_tasks")
+    flags = ["--env=mine:Crashes-v0,mine:Corridor-v0", "--curiosity=none", "--seeds=2"]
+    done = command(
+        "sweep", "--root_dir=s", f"--scheduler={cluster[0]}", *flags, *SMALL_FLAGS, cwd=tmp_path
+    )
+    assert "2 of 4 runs finished" in done.stderr and "worker process died" in done.stderr
+    assert all(worker.poll() is None for worker in cluster[1])
 
 
 def test_names_cannot_lead_out_of_the_sweeps_folder(tmp_path):
@@ -200,11 +223,11 @@ def test_a_wrong_grid_is_named(tmp_path, axes, cause):
         sweep.plan(tmp_path, Choices(), **axes)
 
 
-@pytest.mark.parametrize("name", config.shipped("sweeps"))
+@pytest.mark.parametrize("name", gin_files.shipped("sweeps"))
 def test_a_shipped_sweep_can_be_narrowed_to_one_method_and_task(tmp_path, name):
     part = ["Sweep.methods = ['none']", "Sweep.envs = ['Acrobot-v1']"]
     jobs = sweep.plan(tmp_path, Choices(gin_files=[f"sweeps/{name}.gin"], gin_params=part))
-    assert {(job.choices.env, Path(job.choices.curiosity).stem) for job in jobs} == {
+    assert {(job.spec.task.name, job.names["curiosity"]) for job in jobs} == {
         ("Acrobot-v1", "none")
     }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from scme_tf.training.migrations import FORMAT_VERSION
+from scme_tf.runs.migrations import FORMAT_VERSION
 
 ROOT = Path(__file__).parents[2]
 
@@ -90,4 +90,4 @@ def test_launchers_run_as_scripts_and_help_loads_no_tensorflow(name):
     line = [sys.executable, "-X", "importtime", ROOT / "launchers" / f"{name}.py", "--help"]
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert "--root_dir" in done.stdout and "--gin_param" in done.stdout
-    assert " tensorflow\n" not in done.stderr and " gin\n" in done.stderr
+    assert " tensorflow\n" not in done.stderr and "launchers.common\n" in done.stderr

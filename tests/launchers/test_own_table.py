@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
+import scme_tf
 from scme_tf import UsageError
 from scme_tf.dialogue import load_domain
 from scme_tf.experiments import sweep
 from scme_tf.experiments.report.records import find_runs
-from scme_tf.launchers.common import Parser, choices_from
-from scme_tf.training import commands
-from scme_tf.training.config import Choices
+from scme_tf.launchers.common import Parser, task_and_gin
+from scme_tf.runs.choices import Choices
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "products.csv"
 
@@ -21,60 +21,80 @@ def parse(*flags):
     parser = Parser("")
     parser.add_data_dir()
     parser.add_search_by()
-    return parser.parse_args(flags)
+    return task_and_gin(parser.parse_args(flags))
 
 
 def test_a_sweep_is_named_after_the_table_and_keeps_its_columns(tmp_path):
     flags = parse(f"--data_dir={SAMPLE}", '--search_by=Size, "Colour, main"')
-    jobs = sweep.plan(tmp_path, choices_from(flags))
-    described = {(job.choices.env, job.choices.search_by) for job in jobs}
-    assert described == {("dialogue/env3-products", ("colour, main", "size"))}
+    (task, *_) = (job.spec.task for job in sweep.plan(tmp_path, Choices(**flags)))
+    assert task == ("dialogue/env3-products", str(SAMPLE), {"search_by": ("colour, main", "size")})
 
 
-def test_a_run_remembers_its_table_and_outlives_edits_to_it(tmp_path):
-    table, run = Path(shutil.copy(SAMPLE, tmp_path)), tmp_path / "run"
-    small = ["Evaluation.count = 1", "Evaluation.episodes = 5"]
+SMALL = {"curiosity": None, "settings": {"Evaluation.count": 1, "Evaluation.episodes": 5}}
+
+
+def test_a_run_remembers_its_table_and_outlives_moves_and_edits(tmp_path):
+    table, root = Path(shutil.copy(SAMPLE, tmp_path)), tmp_path / "run"
     flags = parse(f"--data_dir={table}", "--search_by=colour,size,brand")
-    commands.train(run, choices_from(flags, curiosity="none", episodes=1, gin_params=small))
-    before = find_runs(run)[0].settings
+    scme_tf.train(root_dir=root, episodes=1, **flags, **SMALL)
+    before = find_runs(root)[0].settings
     with pytest.raises(UsageError, match="different run"):
-        commands.train(run, Choices(curiosity="none", data_dir=str(SAMPLE), gin_params=small))
+        scme_tf.train(root_dir=root, data_dir=SAMPLE, **SMALL)
     (tmp_path / "moved").mkdir()
     table = table.rename(tmp_path / "moved" / table.name)
-    choices = Choices(curiosity="none", episodes=60, data_dir=str(table), gin_params=small)
-    result = commands.train(run, choices)
-    assert find_runs(run)[0].settings != before  # So a report keeps two tables apart.
-    assert result["env"] == "dialogue/env3-products" and result["used"]["episodes"] >= 60
-    served = json.loads((run / "policy" / "environment.json").read_text())
+    scme_tf.train(root_dir=root, episodes=60, data_dir=table, **SMALL)
+    assert find_runs(root)[0].settings == before and str(tmp_path) not in str(before)
+    served = json.loads((root / "policy" / "environment.json").read_text())
+    assert served["env"] == "dialogue/env3-products"
     assert served["search_by"] == ["brand", "colour", "size"]
 
     table.write_text("sku,size,brand,colour\nq7,xxs,acme,amber\n")
-    transcripts = commands.evaluate(run, Choices(), show=5)[1]
+    transcripts = []
+    scme_tf.load(root).evaluate(
+        on_episode=lambda env: transcripts.append(env.unwrapped.transcript())
+    )
     assert "amber" in "".join(transcripts)
-    with pytest.raises(UsageError, match="does not fit search_by"):
-        commands.evaluate(run, Choices(search_by=("brand", "size", "sku")))
+    with pytest.raises(UsageError, match="does not fit .* was .*colour.*, and is "):
+        scme_tf.load(root, options={"search_by": ("brand", "size", "sku")}).evaluate()
+    scme_tf.train(root_dir=root, episodes=200, **SMALL)
+    assert find_runs(root)[0].settings["data"] != before["data"]  # So a report keeps them apart.
+
+
+def test_rules_whose_values_were_reordered_are_refused_by_name(tmp_path):
+    domains = next(Path(scme_tf.dialogue.__file__).parent.rglob("Cafes-rules.json")).parent
+    for path in domains.glob("Cafes*"):
+        shutil.copy(path, tmp_path / path.name.replace("Cafes", "Mine"))
+    same = {"env": "dialogue/env1-Mine", "data_dir": tmp_path, "root_dir": tmp_path / "run"}
+    run = scme_tf.train(episodes=1, **same, **SMALL)
+    rules = json.loads((tmp_path / "Mine-rules.json").read_text())
+    rules["informable"]["area"].reverse()
+    (tmp_path / "Mine-rules.json").write_text(json.dumps(rules))
+    with pytest.raises(UsageError, match="state .* was goal/area/.*, and is goal/area/"):
+        scme_tf.load(run.root_dir).evaluate()
+    with pytest.raises(UsageError, match="state .* was goal/area/"):
+        scme_tf.train(episodes=100, **same, **SMALL)
+    assert scme_tf.load(run.root_dir).evaluation == run.evaluation
 
 
 def test_a_slot_policy_leaves_its_table_for_other_domains_and_columns(tmp_path):
-    small = ["Evaluation.count = 1", "Evaluation.episodes = 3"]
-    table = {"data_dir": str(SAMPLE), "search_by": ("colour",), "gin_params": small}
-    commands.train(tmp_path, Choices(agent="slot-dqn", curiosity="none", episodes=1, **table))
+    table = {"data_dir": SAMPLE, "options": {"search_by": ("colour",)}}
+    scme_tf.train(agent="slot-dqn", episodes=1, root_dir=tmp_path, **table, **SMALL)
 
-    def slots(choices):
-        return commands.load_model(tmp_path, choices).task().domain.ontology.constraint_slots
+    def slots(*env, **changes):
+        return scme_tf.load(tmp_path, *env, **changes).make_env().domain.ontology.constraint_slots
 
     hotels = load_domain("Hotels").ontology.constraint_slots
-    assert slots(Choices("dialogue/env3-Hotels")) == hotels
-    assert slots(Choices("dialogue/env3-Hotels", data_dir=str(tmp_path))) == hotels
-    assert slots(Choices(search_by=("brand", "size"))) == ("brand", "size")
-    assert slots(Choices("dialogue/env6-products")) == ("colour",)
-    assert slots(Choices("dialogue/env3-renamed", data_dir=str(SAMPLE))) == ("colour",)
+    assert slots("dialogue/env3-Hotels") == hotels
+    assert slots("dialogue/env3-Hotels", data_dir=tmp_path) == hotels
+    assert slots(options={"search_by": ("brand", "size")}) == ("brand", "size")
+    assert slots("dialogue/env6-products") == ("colour",)
+    assert slots("dialogue/env3-renamed", data_dir=SAMPLE) == ("colour",)
 
 
 def test_a_slot_policy_is_exported_for_a_table_that_it_never_saw(command, tmp_path):
-    small = ["Evaluation.count = 1", "Evaluation.episodes = 3"]
-    choices = Choices("dialogue/env3-Hotels", "slot-dqn", "none", episodes=1, gin_params=small)
-    commands.train(tmp_path / "run", choices)
+    scme_tf.train(
+        "dialogue/env3-Hotels", "slot-dqn", episodes=1, root_dir=tmp_path / "run", **SMALL
+    )
     table = [f"--data_dir={SAMPLE}", "--search_by=colour,size", "--env=dialogue/env3-products"]
     command("export", f"--root_dir={tmp_path / 'run'}", f"--output={tmp_path / 'shop'}", *table)
     task = json.loads((tmp_path / "shop/environment.json").read_text())

@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 
 from scme_tf import UsageError
-from scme_tf.training import commands, config
-from scme_tf.training.config import Choices
+from scme_tf.runs import gin_files
+from scme_tf.runs.choices import Choices
+from scme_tf.runs.fixed_policies import evaluate_fixed_policy
+from scme_tf.runs.gin_table import GinTable
 from scme_tf.training.loop import Loop
-from scme_tf.training.trainer import Trainer
 
 SHORT = (
     "Evaluation.count = 1",
     "OffPolicyLoop.warm_up_steps = 100",
     "OnPolicyLoop.rollout_steps = 16",
 )
-AGENTS = config.shipped("agents")
+AGENTS = gin_files.shipped("agents")
 
 
 def assert_trains(train, env, agent, method, *bindings):
@@ -52,7 +53,7 @@ def test_spaces_and_methods(train, env, agent, method):
 @pytest.mark.slow
 @pytest.mark.parametrize("pays", [False, True])
 @pytest.mark.parametrize(
-    ("agent", "method"), list(itertools.product(AGENTS, config.shipped("curiosity")))
+    ("agent", "method"), list(itertools.product(AGENTS, gin_files.shipped("curiosity")))
 )
 def test_every_agent_trains_with_every_method(train, agent, method, pays):
     env = "dialogue/env3-Cafes" if agent == "slot-dqn" else "toy_tasks:Masked-v0"
@@ -100,15 +101,14 @@ def test_scme_plus_finds_the_hilltop_and_the_run_stops_there(train, files):
     assert folder.read_result() == result
 
 
-@pytest.mark.parametrize(("limit", "cut_off"), [(2, 1.0), (4, None)])
+@pytest.mark.parametrize(("limit", "cut_off"), [(2, 1.0), (3, None), (4, None)])
 def test_an_evaluation_says_when_it_cut_episodes_off(limit, cut_off):
-    bindings = [f"Evaluation.max_episode_steps = {limit}"]
-    choices = Choices("toy_tasks:Corridor-v0", "random", gin_params=bindings)
-    assert commands.evaluate(None, choices)[0].get("cut_off") == cut_off
+    choices = Choices("toy_tasks:Corridor-v0", settings={"Evaluation.max_episode_steps": limit})
+    assert evaluate_fixed_policy("random", GinTable(choices.resolve())).get("cut_off") == cut_off
 
 
-def test_the_loop_keeps_the_papers_ratio_of_updates_to_dialogues():
-    trainer = Trainer(config.configure(Choices(curiosity="none")))
+def test_the_loop_keeps_the_papers_ratio_of_updates_to_dialogues(trainer):
+    trainer = trainer(curiosity="none")
     loop, counter = trainer.loop, trainer.model.agent.train_step_counter
     while loop.used["steps"] < 1000:
         loop.iterate()
@@ -138,12 +138,22 @@ def test_a_loss_that_is_not_finite_stops_the_run_with_and_without_xla(
         train(*SHORT, binding, env=env, curiosity=method, steps=2000)
 
 
-def test_images_do_not_run_under_xla_and_stay_bytes_in_replay():
-    loop = Trainer(config.configure(Choices(env="toy_tasks:Pixels-v0", curiosity="icm"))).loop
-    assert "uint8" in {variable.dtype.name for variable in loop.replay.variables}
+def update_graph(loop):
     loop.iterate()
-    graph = loop._update_many.get_concrete_function(np.int32(1)).graph.as_graph_def()
-    assert "_XlaMustCompile" not in str(graph) and "Conv2D" in str(graph)
+    return str(loop._update_many.get_concrete_function(np.int32(1)).graph.as_graph_def())
+
+
+def test_images_do_not_run_under_xla_and_stay_bytes_in_replay(trainer):
+    loop = trainer(env="toy_tasks:Pixels-v0", curiosity="icm").loop
+    assert "uint8" in {variable.dtype.name for variable in loop.replay.variables}
+    graph = update_graph(loop)
+    assert "_XlaMustCompile" not in graph and "Conv2D" in graph
+
+
+@pytest.mark.parametrize("xla", [True, False])
+def test_xla_has_an_off_switch(trainer, xla):
+    loop = trainer(env="CartPole-v1", curiosity="rnd", settings={"Run.xla": xla}).loop
+    assert ("_XlaMustCompile" in update_graph(loop)) == xla
 
 
 @pytest.mark.parametrize("agent", ["dqn", "a3c", "ppo"])

@@ -5,7 +5,7 @@ from pathlib import Path
 from scme_tf.common.files import atomically
 from scme_tf.experiments.report.figures import canvas, curves
 from scme_tf.experiments.report.metrics import SCORES
-from scme_tf.training.run_folder import RunFolder
+from scme_tf.runs.folder import RunFolder
 
 
 def draw_learning_curve(root_dir: Path | str) -> None:

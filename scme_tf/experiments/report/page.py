@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import gin
 import jinja2
 
 from scme_tf.common.errors import UsageError, require_between, require_counts
@@ -25,7 +24,6 @@ from scme_tf.experiments.report.tables.table import Table
 PAGE = "index.html"
 
 
-@gin.configurable
 @dataclasses.dataclass(frozen=True)
 class Report:
     """The report's settings.

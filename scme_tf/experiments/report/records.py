@@ -1,6 +1,5 @@
 """Finding the runs under a folder, and reading each into one small record."""
 
-import ast
 import dataclasses
 import json
 import math
@@ -12,11 +11,16 @@ from typing import Any
 
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.files import reading
-from scme_tf.environments.names import GOAL_TASKS
-from scme_tf.training.migrations import FORMAT_VERSION, LATER_SETTINGS, retired_settings
-from scme_tf.training.run_folder import FREE_TO_CHANGE, RunFolder
+from scme_tf.experiments.sweep.record import SWEEP_FILE
+from scme_tf.runs import migrations
+from scme_tf.runs.folder import RunFolder
+from scme_tf.runs.identity import FREE_TO_CHANGE
+from scme_tf.runs.migrations import FORMAT_VERSION
+from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.values import GIVEN
+from scme_tf.tasks import family_of
 
-REPORT_FOLDER, COMPACT_FILE, SWEEP_FILE = "report", "runs.jsonl", "sweep.json"
+REPORT_FOLDER, COMPACT_FILE = "report", "runs.jsonl"
 STATES = ("finished", "unfinished", "missing", "failed", "damaged", "duplicate")
 
 # What may differ between the seeds of one experiment. The budget is compared on its own.
@@ -93,7 +97,8 @@ class RunRecord:
 
     @classmethod
     def from_line(cls, line: str) -> RunRecord:
-        fields = _versioned(line)
+        fields, version = _versioned(line)
+        fields["settings"] = migrations.comparable(fields["settings"], fields["env"], version)
         fields.update(budget=tuple(fields["budget"] or ()) or None, latents=None)
         return cls(**fields)
 
@@ -135,7 +140,7 @@ def _walk(root: Path, on_error: Callable[[OSError], None]) -> Iterator[tuple[Pat
             children.clear()
             continue
         seen.add((status.st_dev, status.st_ino))
-        bulky = {run.checkpoints.name, run.policy.name, run.tensorboard.name}
+        bulky = {run.checkpoints.name, run.policy.name, run.best.name, run.tensorboard.name}
         children[:] = sorted(set(children) - bulky if run.config.name in files else children)
         yield run.path, files
 
@@ -143,14 +148,13 @@ def _walk(root: Path, on_error: Callable[[OSError], None]) -> Iterator[tuple[Pat
 def _read_run(folder: RunFolder, name: str) -> RunRecord:
     record = RunRecord(name, "unfinished")
     try:
-        bindings = folder.read_config()
-        bindings |= retired_settings(bindings, folder.format_version())
-        record = dataclasses.replace(record, **_describe(bindings))
+        record = dataclasses.replace(record, **_describe(folder))
         lines, result = folder.read_metrics(), folder.read_result()
         # As in evaluation itself, a figure that is not reported counts as 0.
         columns = dict.fromkeys(column for line in lines for column in line)
-        if record.env in GOAL_TASKS and not all("success" in line for line in lines):
-            columns.pop("success", None)  # Format 1 did not measure it there.
+        for column in migrations.measured_later(record.env):
+            if not all(column in line for line in lines):
+                columns.pop(column, None)
         curve = {column: [line.get(column, 0.0) for line in lines] for column in columns}
         if result is None:
             return dataclasses.replace(record, curve=curve)
@@ -167,27 +171,31 @@ def _read_run(folder: RunFolder, name: str) -> RunRecord:
         return dataclasses.replace(record, state="damaged", note=note, budget=None, settings={})
 
 
-def _describe(bindings: dict[str, str]) -> dict[str, Any]:
-    """The names and the budget that a configuration gives its run."""
-
-    def value(name: str) -> Any:
-        return ast.literal_eval(bindings.get(f"Run.{name}", "None"))
-
-    reference = bindings.get("Run.curiosity", "None")
-    label = reference.lstrip("@").rpartition("/")[2].rpartition(".")[2].lower()
-    # A folder from before a setting existed belongs with those that leave it unset.
-    ignored = _NOT_SETTINGS | {name for name, _ in LATER_SETTINGS.items() & bindings.items()}
-    if value("search_by"):  # Then the table is the task.
-        ignored -= {"Run.data_dir"}
-    budgets = [(unit, value(unit)) for unit in ("episodes", "steps") if value(unit) is not None]
+def _describe(folder: RunFolder) -> dict[str, Any]:
+    """The names, the budget and the settings that a folder gives its run."""
+    spec = folder.read_spec()
+    env = str(spec.task.name).removeprefix(GIVEN)
+    label = re.split("[@/.]", spec.texts.get("Run.curiosity", "None"))[-1].lower()
+    method = re.sub(r"^scme(?=mi$|plus$)", "scme-", label)
+    budgets = [(unit, spec.get(f"Run.{unit}")) for unit in ("episodes", "steps")]
+    settings = spec.where(lambda name: name not in _NOT_SETTINGS) | _data_of(spec, folder)
     return {
-        "env": value("env"),
-        "agent": value("agent_name"),
-        "curiosity": value("curiosity_name") or re.sub(r"^scme(?=mi$|plus$)", "scme-", label),
-        "seed": value("seed"),
-        "budget": budgets[0] if budgets else tuple(value("default_budget")),
-        "settings": {name: text for name, text in bindings.items() if name not in ignored},
+        "env": env,
+        "agent": spec.get("Run.agent_name"),
+        "curiosity": spec.get("Run.curiosity_name") or method,
+        "seed": spec.get("Run.seed"),
+        "budget": next((b for b in budgets if b[1]), None) or tuple(spec.get("Run.default_budget")),
+        "settings": migrations.comparable(dict(settings.bindings), env, folder.format_version()),
     }
+
+
+def _data_of(spec: RunSpec, folder: RunFolder) -> RunSpec:
+    """Runs on different versions of the user's data are different experiments."""
+    name, data_dir, options = spec.task
+    if data_dir and (checksums := folder.read_task().get("checksums")):
+        return RunSpec((("data", "".join(checksum[:8] for checksum in checksums)[-64:]),))
+    is_the_task = data_dir and options.keys() & family_of(str(name)).data_options
+    return RunSpec((("data", Path(str(data_dir)).name),) if is_the_task else ())
 
 
 def _read_compact(path: Path, place: PurePosixPath) -> Iterator[RunRecord]:
@@ -216,7 +224,7 @@ def _read_plan(path: Path, place: PurePosixPath) -> list[RunRecord]:
                     note=run["error"] or "",
                     **{name: run[name] for name in ("env", "agent", "curiosity", "seed")},
                 )
-                for run in _versioned(text)["runs"]
+                for run in _versioned(text)[0]["runs"]
             ]
     except _DAMAGE as error:
         return [_damaged(str(place / path.name), error, path.parent)]
@@ -231,11 +239,11 @@ def _with_plan(run: RunRecord, plan: RunRecord | None) -> RunRecord:
     return dataclasses.replace(run, state="failed", note=plan.note)
 
 
-def _versioned(text: str) -> dict[str, Any]:
+def _versioned(text: str) -> tuple[dict[str, Any], int]:
     fields = json.loads(text)
     version = fields.pop("format_version")
     require(version <= FORMAT_VERSION, f"It has format {version}. Upgrade scme_tf.")
-    return fields
+    return fields, version
 
 
 def _damaged(name: str, error: Exception, base: Path) -> RunRecord:

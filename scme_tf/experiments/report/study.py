@@ -6,10 +6,10 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from scme_tf.environments.names import GOAL_TASKS
 from scme_tf.experiments.report.metrics import CUT_OFF
 from scme_tf.experiments.report.paths import without_paths
 from scme_tf.experiments.report.records import RunRecord
+from scme_tf.runs.migrations import measured_later
 
 NO_BONUS = "none"
 DATA = "data"  # The setting that says which table a run used, by its checksum.
@@ -68,7 +68,7 @@ class Study:
         return [run for method in self.methods for run in self.started(task, method)]
 
     def has(self, task: str, metric: str) -> bool:
-        if metric == "success" and task in GOAL_TASKS:  # Format 1 did not measure it there.
+        if metric in measured_later(task):
             curves = [run.curve for run in self.runs_of(task) if run.curve]
             return bool(curves) and all(metric in curve for curve in curves)
         return any(metric in run.curve or metric in run.evaluation for run in self.runs_of(task))

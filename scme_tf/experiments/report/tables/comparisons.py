@@ -6,12 +6,12 @@ from itertools import repeat
 
 import numpy as np
 
-from scme_tf.environments.names import family_of
 from scme_tf.experiments.report import statistics
 from scme_tf.experiments.report.metrics import GROWING, SCORES, SHARES
 from scme_tf.experiments.report.statistics import Estimate
 from scme_tf.experiments.report.study import NO_BONUS, Method, Study
 from scme_tf.experiments.report.tables.table import Cell, Score, Table
+from scme_tf.tasks import family_of
 
 FEW_SEEDS = 5  # Below this, a bootstrap interval is clearly too narrow.
 _PROBABILITY = "probability"
@@ -168,8 +168,9 @@ def _with_winner(cells: Sequence[Score | None], can_win: bool) -> list[Cell]:
 
 
 def _share_a_scale(tasks: Sequence[str]) -> bool:
-    """All dialogue tasks pay by one rule. Nothing is known of any others."""
-    return len(tasks) == 1 or {family_of(task) for task in tasks} == {"dialogue"}
+    """Only the tasks of one family can be known to pay by one rule."""
+    first, *others = {type(family_of(task)) for task in tasks}
+    return len(tasks) == 1 or (first.shares_a_scale and not others)
 
 
 def _normalised(methods: Sequence[np.ndarray]) -> list[np.ndarray]:

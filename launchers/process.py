@@ -1,0 +1,43 @@
+"""What a command does to its own process, and a library call must not."""
+
+import contextlib
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import wrapt
+
+from scme_tf.launchers import watchdog
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which then ends a run as Ctrl-C does."""
+
+
+def prepare() -> None:
+    sys.path.append(os.getcwd())  # For the user's own tasks and methods.
+    if "tf_agents" not in sys.modules:
+        gc.set_threshold(1_000_000)  # Collecting would take a second of TensorFlow's import.
+        wrapt.register_post_import_hook(_settle, "tf_agents")
+
+
+def _settle(_: Any) -> None:
+    """Spares the garbage collector the libraries' objects, and starts to watch for hangs."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+    watchdog.start()
+
+
+@contextlib.contextmanager
+def terminable() -> Iterator[None]:
+    def terminate(*_: Any) -> None:
+        raise Terminated
+
+    earlier = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

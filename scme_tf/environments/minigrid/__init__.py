@@ -1,0 +1,54 @@
+"""MiniGrid's view as categories."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from minigrid.core.constants import COLOR_TO_IDX, OBJECT_TO_IDX, STATE_TO_IDX
+from minigrid.core.mission import MissionSpace
+
+from scme_tf.environments.minigrid.view import use_quick_view
+
+
+class CategoricalGrid(gymnasium.Wrapper):
+    """Each cell's object, colour and state, and the agent's direction.
+
+    An episode that ends with a reward is a `success`.
+
+    Attributes:
+        passes_mission: Whether the mission's text stays in the observation, for wrappers that
+            read it. It never stays in the observation space.
+    """
+
+    passes_mission = False
+
+    def __init__(self, env: gymnasium.Env) -> None:
+        super().__init__(env)
+        use_quick_view(env.unwrapped)
+        self._has_mission = False
+        if not isinstance(env.observation_space, spaces.Dict):
+            return
+        parts = {k: s for k, s in env.observation_space.items() if not isinstance(s, MissionSpace)}
+        self._has_mission = len(parts) < len(env.observation_space)
+        own: Any = env.unwrapped.observation_space
+        if id(parts.get("image")) == id(own["image"]):  # No wrapper has changed the view.
+            codes = [len(OBJECT_TO_IDX), len(COLOR_TO_IDX), len(STATE_TO_IDX)]
+            sizes = np.broadcast_to(codes, own["image"].shape)
+            parts["image"] = spaces.MultiDiscrete(sizes, np.uint8)
+        self.observation_space = spaces.Dict([*parts.items()])
+
+    def reset(self, **options: Any) -> tuple[Any, dict]:
+        observation, info = self.env.reset(**options)
+        return self._seen(observation), info
+
+    def step(self, action: Any) -> tuple[dict, Any, bool, bool, dict]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if terminated or truncated:
+            info = {**info, "success": terminated and float(reward) > 0}
+        return self._seen(observation), reward, terminated, truncated, info
+
+    def _seen(self, observation: Any) -> Any:
+        if self._has_mission and not self.passes_mission:
+            del observation["mission"]
+        return observation

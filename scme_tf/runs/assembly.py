@@ -1,0 +1,89 @@
+"""From a `RunSpec` to the objects of a run, which get their settings as arguments."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+
+from scme_tf.common.randomness import derive_seed, seeded
+from scme_tf.environments.stand_in import describe_spaces
+from scme_tf.runs import runtime
+from scme_tf.runs.gin_table import GinTable, blame_configuration
+from scme_tf.runs.settings import RunSettings
+from scme_tf.runs.spec import RunSpec
+from scme_tf.tasks import family_of, label_of, make_task
+from scme_tf.training.evaluation import Evaluation
+from scme_tf.training.loop import Loop
+from scme_tf.training.model import Model
+
+
+class Assembly:
+    """Builds a run's parts. Use them inside `with assembly.table`, for users' configurables' sake.
+
+    Attributes:
+        task_settings: Those that making the task has used: its options, and its wrappers' own.
+    """
+
+    def __init__(self, table: GinTable) -> None:
+        self.table = table
+        with table, blame_configuration():
+            self.settings: RunSettings = table.configured(RunSettings)()
+        self.task_settings: RunSpec | None = None
+        runtime.use_threads(self.settings.threads)
+
+    @property
+    def env_name(self) -> str:
+        return label_of(self.settings.env)
+
+    def task(self, **options: Any) -> gymnasium.Env:
+        """A new environment, with any further options."""
+        more = {"options": self.table.spec.task.options | options} if options else {}
+        with self.table:
+            env = self.table.configured(make_task)(
+                self.settings.env, self.settings.data_dir, **more
+            )
+        if self.task_settings is None:
+            self.task_settings = self.table.used().where(lambda name: not name.startswith("Run."))
+        return env
+
+    def model(self, task: Callable[[], gymnasium.Env] | None = None) -> Model:
+        run = self.settings
+        with self.table, blame_configuration():
+            return Model(
+                task or self.task,
+                run.agent,
+                run.curiosity,
+                run.seed,
+                run.loop.enumerates_choices,
+                run.environment_pays,
+                run.xla,
+            )
+
+    def loop(self, model: Model) -> Loop:
+        with self.table, blame_configuration(), seeded(derive_seed(self.settings.seed, "loop")):
+            return self.settings.loop(model)
+
+    def evaluation(self, episodes: int | None = None) -> Evaluation:
+        with self.table, blame_configuration():
+            changes = {} if episodes is None else {"episodes": episodes}
+            return self.table.configured(Evaluation)(**changes)
+
+    def describe_data(self, env: gymnasium.Env) -> dict[str, Any]:
+        """The family's record of the data. Its summary goes to the user instead."""
+        data = family_of(env).describe_data(env)
+        _show_once(data.pop("summary", None))
+        return data
+
+    def describe_task(self, model: Model) -> dict[str, Any]:
+        """The content of `task.json`."""
+        probe, (player,) = model.probe, model.probe.players
+        spaces = describe_spaces(player.env, probe.mask_in_info)
+        return {"spaces": spaces, **self.describe_data(player.env)}
+
+
+@functools.cache
+def _show_once(summary: str | None) -> None:
+    if summary:
+        print(summary, file=sys.stderr)

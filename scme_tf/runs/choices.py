@@ -1,0 +1,154 @@
+"""The edge: flags, gin files and keyword arguments become a `RunSpec`."""
+
+import contextlib
+import dataclasses
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from scme_tf.common.errors import require
+from scme_tf.runs import gin_files, gin_table
+from scme_tf.runs.gin_files import GIN_DIR, find_file
+from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.values import Symbol, plain, replace_leaves
+from scme_tf.tasks import EnvMaker, Family, families, family_of, make_task
+
+DEFAULT_ENV, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "scme-plus"
+NAMED_BY = {
+    "agent": ("Run.agent", "Run.agent_name", "Run.loop"),
+    "curiosity": ("Run.curiosity", "Run.curiosity_name"),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Choices:
+    """The arguments of `train`, which has their meanings. None leaves a choice at its default."""
+
+    env: str | EnvMaker | None = None
+    agent: str | Path | None = None
+    curiosity: str | Path | Callable[..., Any] | None = None
+    seed: int | None = None
+    episodes: int | None = None
+    steps: int | None = None
+    data_dir: str | Path | None = None
+    options: Mapping[str, Any] | None = None
+    settings: Mapping[str, Any] | None = None
+    gin_files: Sequence[str | Path] = ()
+    gin_params: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        require(
+            isinstance(self.env, str | None) or callable(self.env),
+            "env must be an id, an Env class or a function that makes one, such as "
+            f"`lambda: gymnasium.make(...)`, as a run needs several. It is {self.env!r}.",
+        )
+        for name in ("options", "settings"):
+            table = getattr(self, name) or {}
+            is_named = isinstance(table, Mapping) and all(isinstance(key, str) for key in table)
+            require(is_named, f"{name} must be a dict of names and values, not {table!r}.")
+        for name in self.settings or ():
+            require(
+                re.fullmatch(r"[\w./]+\.\w+", name),
+                f"A setting's name is like 'Curiosity.weight', and {name!r} is not.",
+            )
+        for name in ("gin_files", "gin_params"):
+            require(isinstance(getattr(self, name), list | tuple), f"{name} must be a list.")
+
+    @property
+    def default_env(self) -> str:
+        """The user's data may lend its name to the task."""
+        data_dir, options = str(self.data_dir or ""), dict(self.options or {})
+        names = (family.name_for_data(data_dir, options) for family in families() if data_dir)
+        return next(filter(None, names), DEFAULT_ENV)
+
+    def check_data_is_used(self, was_named: bool) -> None:
+        """Unless the task was named, it is a built-in one, and the user's data would be ignored."""
+        require(
+            was_named or not self.data_dir or self.default_env != DEFAULT_ENV,
+            "--data_dir needs --env=dialogue/env3-DOMAIN, or --search_by if it is a table.",
+        )
+
+    def flags(self) -> RunSpec:
+        values = {name: plain(getattr(self, name)) for name in ("env", "seed", "episodes", "steps")}
+        values["data_dir"] = self.data_dir and str(Path(self.data_dir).expanduser().resolve())
+        return RunSpec.of({f"Run.{name}": v for name, v in values.items() if v is not None})
+
+    @property
+    def sources(self) -> list[Path | str]:
+        return [*map(find_file, self.gin_files), *self.gin_params]
+
+    def own_gin(self) -> RunSpec:
+        """The gin files, the single bindings, and then the settings."""
+        spec = gin_files.read(*self.sources)
+        return spec | _from_python(self.settings or {})
+
+    def over(self, spec: RunSpec) -> RunSpec:
+        """Another spec with these choices applied, apart from the agent and the method."""
+        changed = spec | (self.flags() | self.own_gin()).as_asked()
+        if not self.options:
+            return changed
+        changed = changed.with_options(replace_leaves(dict(self.options), plain))
+        return changed | changed.where("make_task.options".__eq__).as_asked()
+
+    def resolve(self) -> RunSpec:
+        """The agent's file, its family's, the pair's and the method's, with the choices on top."""
+        asked = self.over(RunSpec.of({"Run.env": self.default_env}))
+        self.check_data_is_used(was_named="Run.env" in asked.asked)
+        family = family_for(asked)
+        agent_file = find_file(self.agent or family.default_agent, "agents")
+        names = (family.name, f"{family.name}-{agent_file.stem}")
+        optional = filter(Path.exists, (GIN_DIR / f"environments/{name}.gin" for name in names))
+        defaults = gin_table.users_bindings() | self._chosen("agent", agent_file)
+        defaults |= gin_files.read(*optional)
+        if callable(self.curiosity):
+            defaults |= _from_python({"Run.curiosity": self.curiosity}).as_asked()
+        else:
+            method_file = find_file(self.curiosity or DEFAULT_CURIOSITY, "curiosity")
+            defaults |= self._chosen("curiosity", method_file)
+        spec = self.over(RunSpec.of({"Run.env": self.default_env}) | defaults)
+        self._refuse_contradictions(spec, defaults | self.flags())
+        return spec
+
+    def _chosen(self, kind: str, path: Path) -> RunSpec:
+        """What a user's own file binds was asked for, and of ours, only which one it is."""
+        spec = gin_files.read(path)
+        if not path.is_relative_to(GIN_DIR):
+            return spec.as_asked()
+        return dataclasses.replace(
+            spec, asked=frozenset(NAMED_BY[kind] * bool(getattr(self, kind)))
+        )
+
+    def _refuse_contradictions(self, spec: RunSpec, flagged: RunSpec) -> None:
+        """The run would not be the one that the flag asks for."""
+        for flag in ("env", "agent", "curiosity", "seed", "episodes", "steps", "data_dir"):
+            names = [f"Run.{flag}", *["Run.agent_name"] * (flag == "agent")]
+            require(
+                getattr(self, flag) is None
+                or all(spec.texts.get(name) == flagged.texts.get(name) for name in names),
+                f"A gin file or binding sets Run.{flag} differently from --{flag}. "
+                "Remove one of them.",
+            )
+
+
+def family_for(spec: RunSpec) -> Family:
+    """An environment given in Python has to be made to show what it is."""
+    name = spec.task.name
+    if not callable(name):
+        return family_of(str(name))
+    with gin_table.GinTable(gin_table.users_bindings() | spec) as table:
+        env = table.configured(make_task)(name)
+        with contextlib.suppress(Exception):
+            env.close()
+    return family_of(env)
+
+
+def _from_python(settings: Mapping[str, Any]) -> RunSpec:
+    """Text such as `@pixel_encoder()` is a reference, and so is anything that gin knows."""
+
+    def convert(leaf: Any) -> Any:
+        if isinstance(leaf, str) and re.fullmatch(r"@[\w./]+(\(\))?", leaf):
+            return Symbol(leaf)
+        return gin_table.symbol_for(leaf) or plain(leaf)
+
+    return RunSpec.of(replace_leaves(dict(settings), convert))

@@ -1,0 +1,272 @@
+"""The only module that touches gin's global table, which it swaps for a run's own."""
+
+import contextlib
+import functools
+import importlib
+import pkgutil
+import threading
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, ClassVar, Self
+
+import gin
+from gin import config as internals
+
+from scme_tf.common import global_generators
+from scme_tf.common.errors import MissingPackage, UsageError, require, short_message
+from scme_tf.runs import runtime
+from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.values import GIVEN, Symbol, is_literal, replace_leaves
+from scme_tf.tasks import make_task
+
+
+def _empty_table() -> dict[str, Any]:
+    tables: dict[str, Any] = {name: {} for name in ("_CONFIG", "_OPERATIVE_CONFIG", "_SINGLETONS")}
+    return tables | {"_IMPORTS": set(), "_CONFIG_IS_LOCKED": False}
+
+
+class GinTable:
+    """While this is entered, configurables see the spec's bindings, and nothing else.
+
+    The caller's bindings and global random generators are put aside, and come back on leaving.
+    Runs in several threads take turns.
+
+    Args:
+        spec: Its imports are made, and its bindings checked.
+        skip_missing: What this process lacks, unless the user has just asked for it, is an error
+            only once it is needed.
+    """
+
+    entered: ClassVar[GinTable | None] = None
+    _turn = threading.RLock()
+
+    def __init__(self, spec: RunSpec, skip_missing: bool = False) -> None:
+        self.spec = spec
+        self._table = _empty_table()
+        self._generators = global_generators.states()
+        self._missing: list[str] = []
+        self._exits: list[contextlib.ExitStack] = []
+        with self, blame_configuration():
+            _register_ours()
+            self._import(skip_missing)
+            for name in sorted(spec.texts, key=spec.asked.__contains__):
+                if not skip_missing or name in spec.asked:
+                    gin.bind_parameter(name, self._value(name))
+                elif _configurable(name.rpartition(".")[0]):
+                    gin.bind_parameter(name, self._value_or_error(name))
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(self._turn)
+            if GinTable.entered is not self:
+                stack.enter_context(self._swapped())
+            self._exits.append(stack.pop_all())
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self._exits.pop().close()
+
+    def configured[T](self, target: Callable[..., T]) -> Callable[..., T]:
+        """One of our plain functions or classes, called with the run's bindings."""
+        return gin.get_configurable(target)
+
+    def used(self) -> RunSpec:
+        """The settings of all that has been called so far, defaults too.
+
+        Of other libraries' settings, only those that were bound: the rest are not ours to offer.
+        """
+        values: dict[str, Any] = {}
+        modules = [*self.spec.imports]
+        for (scope, selector), used in self._table["_OPERATIVE_CONFIG"].items():
+            if selector in ("gin.macro", "gin.constant"):
+                continue
+            home = _home(selector)
+            if is_library(home):
+                keys = (("", selector), (scope, selector))
+                bound = [name for key in keys for name in self._table["_CONFIG"].get(key, ())]
+                used = {name: value for name, value in used.items() if name in bound}
+            elif _is_users(home) and home != "__main__":
+                modules.append(home)
+            values |= _named(scope, selector, used)
+        return RunSpec.of(values, modules)
+
+    def require_imports(self) -> None:
+        """A task may depend on a module in ways that no binding shows."""
+        require(not self._missing, " ".join(self._missing))
+
+    def complete(self) -> RunSpec:
+        """What was used, and what was asked of users' configurables, which may be called later."""
+        values: dict[str, Any] = {}
+        asked = {internals.ParsedBindingKey.parse(name).config_key for name in self._asked()}
+        for scope, selector in asked:
+            if _is_users(_home(selector)):
+                values |= _named(scope, selector, self._table["_CONFIG"][scope, selector])
+        return RunSpec.of(values) | self.used()
+
+    def has_effect(self, name: str) -> bool:
+        """Whether a binding, however its name is spelt, is in `complete`."""
+        _, _, selector, parameter = internals.ParsedBindingKey.parse(name)
+        used = self._table["_OPERATIVE_CONFIG"].items()
+        is_used = any(key[1] == selector and parameter in values for key, values in used)
+        return is_used or _is_users(_home(selector))
+
+    def _asked(self) -> Collection[str]:
+        return [
+            n for n in self.spec.asked if n in self.spec and _configurable(n.rpartition(".")[0])
+        ]
+
+    @contextlib.contextmanager
+    def _swapped(self) -> Iterator[None]:
+        outer, generators = GinTable.entered, global_generators.states()
+        theirs = {name: getattr(internals, name) for name in self._table}
+        vars(internals).update(self._table)
+        global_generators.set_states(self._generators)
+        GinTable.entered = self
+        try:
+            with gin.config_scope(None):
+                yield
+        finally:
+            GinTable.entered, self._generators = outer, global_generators.states()
+            global_generators.set_states(generators)
+            vars(internals).update(theirs)
+
+    def _import(self, skip_missing: bool) -> None:
+        for module in self.spec.modules:
+            try:
+                importlib.import_module(module)
+            except (Exception, SystemExit) as error:
+                if not (skip_missing and isinstance(error, ModuleNotFoundError)):
+                    raise UsageError(f"Cannot import {module}: {error}") from None
+                self._missing.append(f"Cannot import {module}: {error}.")
+
+    def _value_or_error(self, name: str) -> Any:
+        try:
+            return self._value(name)
+        except UsageError as error:
+            return _Missing(" ".join([str(error), *self._missing]))
+
+    def _value(self, name: str) -> Any:
+        def convert(leaf: Any) -> Any:
+            if not isinstance(leaf, Symbol):
+                return leaf if is_literal(leaf) else _Live(leaf)
+            if leaf.text.startswith(GIVEN):
+                how = "env=..." if name == "Run.env" else f"settings={{{name!r}: ...}}"
+                raise UsageError(
+                    f"{name} was given in Python, as {leaf.name}, and a file cannot name that. "
+                    f"Give it again, as in scme_tf.load(folder, {how})."
+                )
+            if leaf.text[0] == "%" and not internals._CONSTANTS.matching_selectors(leaf.text[1:]):
+                raise UsageError(f"{name} uses the gin macro {leaf}, which nothing defines.")
+            if leaf.text[0] == "@" and not _configurable(leaf.name):
+                raise UsageError(f"{name} needs {leaf.name}, which no imported module defines.")
+            return internals.parse_value(leaf.text)
+
+        return replace_leaves(self.spec.get(name), convert)
+
+
+class _Live:
+    """A Python value in the table. Gin copies a value at each use, and gets this one itself."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __deepcopy__(self, _: Any) -> Any:
+        from scme_tf.nn import networks
+
+        is_network = isinstance(self.value, networks.layers.Layer)  # The caller's stays as it is.
+        return networks.copy_with_weights(self.value) if is_network else self.value
+
+
+class _Missing(str):
+    """Stands in the table for a value that cannot be had, and says why if it is ever used."""
+
+    def __deepcopy__(self, _: Any) -> Any:
+        raise UsageError(str(self))
+
+
+def users_bindings() -> RunSpec:
+    """What the caller has bound on configurables of their own, which their run may call."""
+
+    def expand(leaf: Any) -> Any:
+        is_macro = (
+            isinstance(leaf, internals.ConfigurableReference) and "gin.macro" in leaf.selector
+        )
+        return replace_leaves(table[leaf.config_key]["value"], expand) if is_macro else leaf
+
+    values: dict[str, Any] = {}
+    with GinTable._turn:
+        table = internals._CONFIG
+        for (scope, selector), bound in table.items():
+            if _is_users(_home(selector)):
+                values |= _named(scope, selector, replace_leaves(bound, expand))
+    return RunSpec.of(values)
+
+
+def symbol_for(thing: Any) -> Symbol | None:
+    """The reference to a class or function that gin knows."""
+    known = callable(thing) and hasattr(thing, "__name__") and internals._inverse_lookup(thing)
+    return Symbol(f"@{internals._REGISTRY.minimal_selector(known.selector)}") if known else None
+
+
+def home_of(symbol: Symbol) -> str | None:
+    """The module that defines what a reference names, if any does."""
+    known = _configurable(symbol.name)
+    return _home(known.selector) if known else None
+
+
+@contextlib.contextmanager
+def blame_configuration() -> Iterator[None]:
+    """While objects are built from bindings, a wrong value is the likeliest cause of an error."""
+    try:
+        yield
+    except UsageError as error:
+        kind = MissingPackage if isinstance(error, ImportError) else UsageError
+        raise kind(short_message(error)).with_traceback(error.__traceback__) from error.__cause__
+    except (TypeError, ValueError, AttributeError, KeyError) as error:
+        raise UsageError(f"Bad configuration: {short_message(error)}") from error
+
+
+def _configurable(scoped_selector: str) -> Any:
+    return internals._REGISTRY.get_match(scoped_selector.rpartition("/")[2])
+
+
+def _home(selector: str) -> str:
+    return getattr(internals._REGISTRY[selector].wrapped, "__module__", None) or "__main__"
+
+
+def is_library(module: str) -> bool:
+    return module.partition(".")[0] in ("tf_agents", "tensorflow", "tf_keras", "keras")
+
+
+def _is_users(module: str) -> bool:
+    return not is_library(module) and module.partition(".")[0] not in ("scme_tf", "gin")
+
+
+def _named(scope: str, selector: str, values: dict[str, Any]) -> dict[str, Any]:
+    """Values from gin's table as a spec holds them, under their shortest names."""
+
+    def convert(leaf: Any) -> Any:
+        if isinstance(leaf, internals.ConfigurableReference):
+            return Symbol(repr(leaf))
+        return leaf.value if isinstance(leaf, _Live) else leaf
+
+    owner = f"{scope}/{internals._REGISTRY.minimal_selector(selector)}".lstrip("/")
+    return {f"{owner}.{name}": replace_leaves(value, convert) for name, value in values.items()}
+
+
+@functools.cache
+def _register_ours() -> None:
+    """Agents, methods and networks are configurables, as TF-Agents' are. The rest know no gin."""
+    runtime.import_quietly()
+    for package in ("scme_tf.agents", "scme_tf.curiosity", "scme_tf.nn"):
+        for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
+            importlib.import_module(f"{package}.{module.name}")
+    from scme_tf.runs.settings import RunSettings
+    from scme_tf.training.evaluation import Evaluation
+    from scme_tf.training.off_policy import OffPolicyLoop
+    from scme_tf.training.on_policy import OnPolicyLoop
+
+    gin.register("Run")(RunSettings)
+    gin.register(Evaluation)
+    gin.register(make_task, denylist=["name", "data_dir"])
+    for loop in (OffPolicyLoop, OnPolicyLoop):
+        gin.register(loop, denylist=["model"])

@@ -1,0 +1,117 @@
+"""A stored run, as `train` and `load` return it."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import gymnasium
+
+from scme_tf.common.errors import require, require_counts, require_flags
+from scme_tf.runs import export_targets, runtime, trust
+from scme_tf.runs.folder import RunFolder, scores_of
+from scme_tf.runs.spec import RunSpec
+
+if TYPE_CHECKING:
+    from scme_tf.runs.policy import Policy
+    from scme_tf.runs.restoring import Restored
+
+
+class Run:
+    """A run's results and its policy, which is read from the folder at its first use.
+
+    Attributes:
+        root_dir: Its folder.
+        spec: Its settings.
+        metrics: One dict for each evaluation, as in `metrics.jsonl`.
+        evaluation: The scores of the last of them or, if `best` was asked for, of the best.
+            Empty before the first.
+    """
+
+    def __init__(
+        self, folder: RunFolder, spec: RunSpec, best: bool = False, trusted: Collection[str] = ()
+    ) -> None:
+        require_flags(best=best)
+        self._folder, self._best, self._trusted = RunFolder(folder.path.absolute()), best, trusted
+        self.root_dir, self.spec = self._folder.path, spec
+        self.metrics = folder.read_metrics()
+        line = folder.read_best() if best else (self.metrics or [{}])[-1]
+        require(
+            line is not None,
+            f"{folder.path} has no best/. A run keeps one from its first evaluation, since 0.5.0.",
+        )
+        self.evaluation = scores_of(line or {})
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.root_dir)!r}, evaluation={self.evaluation})"
+
+    def evaluate(
+        self,
+        episodes: int | None = None,
+        seed: int | None = None,
+        on_episode: Callable[[gymnasium.Env], None] = lambda env: None,
+    ) -> dict[str, float]:
+        """Plays test episodes, and returns their mean scores.
+
+        Args:
+            episodes: By default as many as in training.
+            seed: By default the run's own, which plays the same episodes as in training.
+            on_episode: Gets the environment of each episode that has just ended.
+        """
+        require_counts(0, seed=0 if seed is None else seed)
+        with self._guarded():
+            return self._with_task.evaluate(episodes, seed, on_episode)
+
+    @functools.cached_property
+    def policy(self) -> Policy:
+        """`policy(observation)` gives one action, and needs no environment."""
+        with self._guarded():
+            return self._without_task.policy()
+
+    def export(
+        self, output: str | Path, format: Literal["saved_model", "tflite"] | None = None
+    ) -> Path:
+        """Writes the policy as a SavedModel folder or, by default if the name ends so, TFLite."""
+        path = Path(output).expanduser().resolve()
+        with self._guarded():
+            kind = export_targets.check(path, format)
+            is_unnamed = (
+                str(self.spec.task.name).startswith("%") and "Run.env" not in self.spec.asked
+            )
+            (self._without_task if is_unnamed else self._with_task).export(path, kind)
+        return path
+
+    def record_video(self, output: str | Path) -> Path:
+        """Writes one test episode as `.mp4` or `.gif`, with the bonus under the picture."""
+        path = Path(output).expanduser()
+        require(
+            path.suffix.lower() in (".mp4", ".gif"), f"A video is an .mp4 or a .gif, not {path}."
+        )
+        with self._guarded():
+            self._restore(with_task=True, with_curiosity=True).record_video(path)
+        return path
+
+    def make_env(self) -> gymnasium.Env:
+        """A new environment as the policy knows it, with the run's options and wrappers."""
+        with self._guarded():
+            return self._with_task.assembly.task()
+
+    @functools.cached_property
+    def _with_task(self) -> Restored:
+        return self._restore(with_task=True)
+
+    @functools.cached_property
+    def _without_task(self) -> Restored:
+        return self._restore(with_task=False)
+
+    def _restore(self, **needs: Any) -> Restored:
+        from scme_tf.runs.restoring import Restored
+
+        return Restored(self._folder, self.spec, self._best, **needs)
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with trust.no_code_from(self._folder, self._trusted):
+            runtime.import_quietly()
+            yield

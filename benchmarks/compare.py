@@ -87,7 +87,7 @@ def peers_python(folder):
     if not done.exists():
         venv.create(folder, with_pip=True)
         pip = [python, "-m", "pip", "install", "--quiet"]
-        packages = ["torch==2.13.0", "stable-baselines3", "minigrid", "termcolor", "pynvml==11.5.0"]
+        packages = ["torch", "stable-baselines3", "minigrid", "termcolor", "pynvml==11.5.0"]
         subprocess.run([*pip, *packages], check=True)
         subprocess.run([*pip, "--no-deps", "rllte-core==1.0.1"], check=True)
         done.touch()

@@ -1,6 +1,6 @@
 """Times each feature through the interface that users call. Prints Markdown tables.
 
-Times are CPU time, as the median of three, unless a table says otherwise. Needs the `test` extra.
+Times are CPU time, as the median of three, unless a table says otherwise. Needs the `test` group.
 """
 
 import ours  # First: it sets TensorFlow up.
@@ -19,7 +19,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import gin
 import gymnasium
 import numpy as np
 import psutil
@@ -32,8 +31,9 @@ from timing import number
 import scme_tf
 from scme_tf.dialogue import DialogueEnv
 from scme_tf.experiments.report.tables import markdown
+from scme_tf.runs.export import Exporter
 from scme_tf.runs.folder import RunFolder
-from scme_tf.training import export
+from scme_tf.runs.policy import Policy
 
 METHODS = ["none", "scme", "scme-mi", "icm", "vime", "rnd", "e3b", "scme-plus"]
 PUBLIC = {name.lower(): name for name in scme_tf.__all__}
@@ -148,8 +148,9 @@ def asynchronous_workers():
 def around_training():
     trainer, folder = ours.trainer_for(shared.DIALOGUE, "dqn", "scme-mi"), RunFolder(scratch())
     ours.learning(trainer, "episodes", 1000)()
-    export.write_saved_model(trainer.model, folder.policy, {})
-    export.write_tflite(trainer.model, folder.path / "policy.tflite")
+    exporter = Exporter(trainer.model)
+    exporter.write(folder.policy, {})
+    exporter.write_tflite(folder.path / "policy.tflite")
     loaded = tf.saved_model.load(str(folder.policy))
     lite = Interpreter(str(folder.path / "policy.tflite")).get_signature_runner()
     inputs = {
@@ -171,7 +172,10 @@ def around_training():
     table("On dialogue with SCME-MI", "Milliseconds")
     row("One action from the SavedModel", milliseconds(serve, 500))
     row("One action from TFLite", milliseconds(lambda: lite(**inputs), 500))
-    row("An evaluation of 500 dialogues", milliseconds(lambda: trainer.evaluate(0)))
+    policy, seen = Policy(trainer.model, trainer.table), {k: x[0] for k, x in inputs.items()}
+    row("One action from `run.policy`", milliseconds(lambda: policy(seen), 500))
+    with trainer.table:
+        row("An evaluation of 500 dialogues", milliseconds(lambda: trainer.evaluate(0)))
     row("Saving a checkpoint", milliseconds(lambda: trainer._save(folder)))
     row("Restoring it", milliseconds(lambda: trainer._restore(folder.checkpoint_folders()[-1])))
     row("`--help` (wall clock)", command("--help"))
@@ -296,5 +300,4 @@ if __name__ == "__main__":
     names = [section.__name__ for section in SECTIONS]
     parser.add_argument("--only", nargs="*", choices=names, default=names)
     for name in parser.parse_args().only:
-        gin.clear_config()
         globals()[name]()

@@ -1,7 +1,6 @@
 """Agent steps per CPU second of our Mario environment and of gym-super-mario-bros.
 
-    pip install '.[mario]' 'opencv-python-headless<4.12'  # Gym's wrappers need OpenCV.
-    python benchmarks/mario.py
+    .uv/bin/uv run --group retro --with opencv-python-headless python benchmarks/mario.py
 
 The contenders take turns, play the same random actions, and pay for their own resets.
 """
@@ -10,8 +9,8 @@ import argparse
 import time
 
 import cv2
-import gym
 import gym_super_mario_bros
+import gymnasium
 import numpy as np
 from nes_py.wrappers import JoypadSpace
 from timing import spread
@@ -22,31 +21,31 @@ from scme_tf.experiments.report.tables.markdown import print_table
 PEER = "gym-super-mario-bros"
 
 
-class SkipFrames(gym.Wrapper):
+class SkipFrames(gymnasium.Wrapper):
     def step(self, action):
         total = 0.0
         for _ in range(4):
-            observation, reward, done, info = self.env.step(action)
+            observation, reward, done, truncated, info = self.env.step(action)
             total += reward
             if done:
                 break
-        return observation, total, done, info
+        return observation, total, done, truncated, info
 
 
 def peer(frame_size):
     """Under the usual wrappers: skip, grey, resize, stack."""
     actions = [name.replace("none", "NOOP").split("+") for name in MarioEnv.action_names]
     env = SkipFrames(JoypadSpace(gym_super_mario_bros.make("SuperMarioBros-1-1-v0"), actions))
-    env = gym.wrappers.ResizeObservation(gym.wrappers.GrayScaleObservation(env, True), frame_size)
-    return gym.wrappers.FrameStack(env, 4)
+    env = gymnasium.wrappers.GrayscaleObservation(env)
+    env = gymnasium.wrappers.ResizeObservation(env, (frame_size, frame_size))
+    return gymnasium.wrappers.FrameStackObservation(env, 4)
 
 
 def rate(env, actions):
     start = time.process_time()
     for action in actions:
-        observation, _, done, *_ = env.step(action)
-        np.asarray(observation)  # Gym stacks its frames only when asked.
-        if done:
+        _, _, terminated, truncated, _ = env.step(action)
+        if terminated or truncated:
             env.reset()
     return len(actions) / (time.process_time() - start)
 

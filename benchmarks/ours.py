@@ -1,7 +1,7 @@
 """Our side of each comparison, set up to do the same work as the peer."""
 # ruff: noqa: E402
 
-from scme_tf.training import runtime
+from scme_tf.runs import runtime
 
 runtime.import_quietly()
 runtime.use_threads(1)
@@ -10,7 +10,6 @@ runtime.use_threads(1)
 import itertools
 import random
 import tempfile
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -20,11 +19,10 @@ import tensorflow as tf
 import scme_tf
 from scme_tf.common.compilation import compiled
 from scme_tf.environments.spaces import spec_of
-from scme_tf.experiments.grid import Job
-from scme_tf.experiments.workers import execute
-from scme_tf.training import config
-from scme_tf.training.config import Choices
-from scme_tf.training.trainer import Trainer
+from scme_tf.experiments import sweep
+from scme_tf.runs.choices import Choices
+from scme_tf.runs.gin_table import GinTable
+from scme_tf.runs.trainer import Trainer
 
 # RLeXplore's sizes.
 SIZES = {
@@ -36,7 +34,7 @@ SIZES = {
 
 def trainer_for(env, agent="dqn", method="none", *bindings):
     choices = Choices(env, agent, method, data_dir=shared.DATA_DIR, gin_params=bindings)
-    return Trainer(config.configure(choices))
+    return Trainer(GinTable(choices.resolve()))
 
 
 def learning(trainer, unit, amount):
@@ -124,8 +122,9 @@ def run_in_sweep():
 
     def work():
         with tempfile.TemporaryDirectory() as folder:
-            choices = Choices(shared.DIALOGUE, seed=next(seeds), data_dir=shared.DATA_DIR)
-            assert execute(Job(Path(folder), choices)) is None
+            axes = {"envs": [shared.DIALOGUE], "methods": ["scme-mi"], "seeds": [next(seeds)]}
+            (job,) = sweep.plan(folder, Choices(data_dir=shared.DATA_DIR), **axes)
+            assert sweep.execute(job) is None
         return 10_000
 
     return work

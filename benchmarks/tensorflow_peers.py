@@ -1,7 +1,7 @@
 """Stock TF-Agents, well tuned, and the matrix products of an update on their own."""
 # ruff: noqa: E402
 
-from scme_tf.training import runtime
+from scme_tf.runs import runtime
 
 runtime.import_quietly()
 runtime.use_threads(1)

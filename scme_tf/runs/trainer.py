@@ -49,7 +49,7 @@ class Trainer:
 
     def __init__(self, table: GinTable) -> None:
         self._assembly = assembly = Assembly(table)
-        self._table, self.settings = table, assembly.settings
+        self.table, self.settings = table, assembly.settings
         self.model = assembly.model()
         self.loop = assembly.loop(self.model)
         with table:
@@ -67,18 +67,18 @@ class Trainer:
 
     def warn_of_unused(self, names: Iterable[str]) -> None:
         for name in names:
-            if not self._table.has_effect(name):
+            if not self.table.has_effect(name):
                 agent, method = self.settings.agent_name, self.curiosity_name
                 _log.warning("%s has no effect on %s with curiosity %s.", name, agent, method)
 
     def become(self, other: Trainer) -> None:
         """Takes over a new run that differs only in its seed, keeping what has been compiled."""
-        for name in ("_assembly", "_table", "settings", "spec", "_task"):
+        for name in ("_assembly", "table", "settings", "spec", "_task"):
             setattr(self, name, getattr(other, name))
         self.model.task = other.model.task
         for ours, theirs in zip(self.loop.collectors, other.loop.collectors, strict=True):
             ours.env.take_over(theirs.env.players)  # Tasks may keep state from reset to reset.
-        with self._table, tempfile.TemporaryDirectory() as scratch:
+        with self.table, tempfile.TemporaryDirectory() as scratch:
             other._save(RunFolder(scratch), with_replay=False)
             self._restore(RunFolder(scratch).checkpoint_folders()[-1])
 
@@ -100,30 +100,30 @@ class Trainer:
         say = functools.partial(print, file=sys.stderr) if progress else _log.info
         self._require_same_run(folder)
         if not folder.finished_result(self.settings.budget):
-            with self._table:
+            with self.table:
                 self._exporter.prepare()  # What cannot be exported is found before training.
         with exclusively(folder.path):
             self._require_same_run(folder)
             if result := folder.finished_result(self.settings.budget):
                 unit = self.settings.budget[0]
                 return say(f"{folder.path} has finished, after {result['used'][unit]:,} {unit}.")
-            with self._table:
+            with self.table:
                 self._open(folder, say)
             try:
                 with Monitor(folder.tensorboard, self.loop, self.settings.budget, progress) as bar:
                     self._use_budget(folder, bar, on_evaluation)
             except BaseException as error:
                 if self._can_be_saved:
-                    with self._table:
+                    with self.table:
                         self._save(folder)
                     error.add_note(SAVED)
                 raise
-            with deferred_signals(), self._table:
+            with deferred_signals(), self.table:
                 self._save(folder, keep_replay)
                 self._finish(folder)
 
     def close(self) -> None:
-        with self._table:
+        with self.table:
             for collector in self.loop.collectors:
                 collector.env.close()
 
@@ -132,7 +132,7 @@ class Trainer:
         return Exporter(self.model)
 
     def _require_same_run(self, folder: RunFolder) -> None:
-        identity.require_same_run(folder, self._table.spec, self.spec)
+        identity.require_same_run(folder, self.table.spec, self.spec)
         identity.require_same_meaning(folder, self._task, self._assembly.env_name)
 
     def _open(self, folder: RunFolder, say: Callable[[str], None]) -> None:
@@ -175,7 +175,7 @@ class Trainer:
     def _use_budget(self, folder: RunFolder, bar: Monitor, callback: OnEvaluation | None) -> None:
         """The callback runs outside the run's table, so it may start a run of its own."""
         while not (self._is_solved() or (self._progress() >= 1 and self._is_evaluated())):
-            with deferred_signals() as signals, self._table:
+            with deferred_signals() as signals, self.table:
                 self._can_be_saved = False
                 line = self._train_to_next_evaluation(folder, bar, signals)
                 self._can_be_saved = True

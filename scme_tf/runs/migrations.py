@@ -22,6 +22,7 @@ _LATER_SETTINGS: dict[str, tuple[int, Any, str]] = {
     "dqn.weight_decay": (4, 0.0, "dqn.discount"),
     "OffPolicyLoop.trace_decay": (4, 1.0, "OffPolicyLoop.updates"),
     "Run.xla": (5, True, "Run.env"),
+    "Evaluation.metrics": (5, (), "Evaluation.count"),
 }
 
 # Until format 5, `config.gin` also listed the defaults of these TF-Agents classes.

@@ -102,6 +102,8 @@ class Trainer:
         if not folder.finished_result(self.settings.budget):
             with self.table:
                 self._exporter.prepare()  # What cannot be exported is found before training.
+                if not folder.config.exists():
+                    self.evaluate.check_metrics()
         with exclusively(folder.path):
             self._require_same_run(folder)
             if result := folder.finished_result(self.settings.budget):

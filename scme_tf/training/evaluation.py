@@ -1,5 +1,6 @@
 """Measuring a policy on episodes of its own, which leave training alone."""
 
+import copy
 import statistics
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.player import Player
 from scme_tf.training.collector import Act, compile_actor
+from scme_tf.training.info_metrics import InfoMetrics
 from scme_tf.training.model import Model
 
 
@@ -44,6 +46,10 @@ class _CutOff(gymnasium.Wrapper):
         return observation, reward, terminated, truncated or self.has_cut, info
 
 
+def _was_cut_off(player: Player) -> bool:
+    return isinstance(player.env, _CutOff) and player.env.has_cut
+
+
 class Evaluation:
     """How a policy is tested. The same seed gives the same test episodes every time.
 
@@ -55,6 +61,7 @@ class Evaluation:
         max_episode_steps: Cuts off tasks without a time limit, where a policy may never finish.
             The result then has `cut_off`, the share of episodes that it ended.
         stop_at_success: Ends the run at the first evaluation with at least this `success`.
+        metrics: Keys of an episode's last `info` to average too, as `InfoMetrics` takes them.
     """
 
     def __init__(
@@ -65,6 +72,7 @@ class Evaluation:
         environments: int = 50,
         max_episode_steps: int = 10_000,
         stop_at_success: float | None = None,
+        metrics: Sequence[str] = (),
     ) -> None:
         require_counts(
             count=count,
@@ -75,7 +83,7 @@ class Evaluation:
         require_flags(sample=sample)
         if stop_at_success is not None:
             require_between(0, 1, stop_at_success=stop_at_success)
-        self.stop_at_success = stop_at_success
+        self.stop_at_success, self.metrics = stop_at_success, InfoMetrics(metrics)
         self.count, self.episodes, self.sample = count, episodes, sample
         self._environments, self._max_episode_steps = environments, max_episode_steps
 
@@ -102,18 +110,19 @@ class Evaluation:
         seed: int,
         watch: Callable[[Player], None] | None = None,
     ) -> dict[str, float]:
-        """Returns `episodes` and the means of `Player.outcome`; `watch` sees each episode's end.
+        """Returns `episodes` and the means of `Player.outcome` and of `metrics`.
 
         Each environment plays a fixed share: stopping at the first n to finish would favour
-        short episodes.
+        short episodes. `watch` sees each episode's end.
         """
-        outcomes = []
+        outcomes, from_info = [], []
 
         def finish(player: Player) -> None:
             outcome = player.outcome()
-            if isinstance(player.env, _CutOff) and player.env.has_cut:
+            if _was_cut_off(player):
                 outcome["cut_off"] = 1.0
             outcomes.append(outcome)
+            from_info.append(self.metrics.read(player.info))
             if watch:
                 watch(player)
 
@@ -125,7 +134,7 @@ class Evaluation:
         while len(outcomes) < self.episodes:
             action, actor_state = act(time_step, actor_state)
             time_step = env.step(action)
-        return {"episodes": self.episodes, **average(outcomes)}
+        return {"episodes": self.episodes, **average(outcomes), **self.metrics.average(from_info)}
 
 
 class Evaluator:
@@ -140,10 +149,22 @@ class Evaluator:
     def __call__(
         self, seed: int, watch: Callable[[Player], None] | None = None
     ) -> dict[str, float]:
+        return self._play(self.evaluation, seed, watch)
+
+    def check_metrics(self) -> None:
+        """Plays one episode, so that a mistake in `Evaluation.metrics` shows before training."""
+        if (metrics := self.evaluation.metrics).names:
+            trial = copy.copy(self.evaluation)
+            trial.episodes, trial.metrics = 1, InfoMetrics(())
+            self._play(trial, 0, lambda p: metrics.require_in(p.info, is_last=not _was_cut_off(p)))
+
+    def _play(
+        self, evaluation: Evaluation, seed: int, watch: Callable[[Player], None] | None
+    ) -> dict[str, float]:
         self._random.reseed(derive_seed(seed, "evaluation actions"))
         with (
             global_generators_seeded(derive_seed(seed, "evaluation tasks")),
-            self._model.environment(self.evaluation.tasks(self._model.task), seed) as env,
+            self._model.environment(evaluation.tasks(self._model.task), seed) as env,
         ):
             state = self._model.actor.initial_state(len(env.players))
-            return self.evaluation.play(env, self._act, state, seed, watch)
+            return evaluation.play(env, self._act, state, seed, watch)

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -182,13 +183,13 @@ CUT_SHORT = {"success": 0.0, "length": 10_000.0, "cut_off": 1.0}
 @pytest.fixture
 def drawn(monkeypatch):
     """The figures that are saved, by title."""
-    figures, png = {}, canvas.png
+    figures, render = {}, canvas.render
 
-    def keep(figure):
+    def keep(figure, kind):
         figures[figure.texts[0].get_text()] = figure
-        return png(figure)
+        return render(figure, kind)
 
-    monkeypatch.setattr(canvas, "png", keep)
+    monkeypatch.setattr(canvas, "render", keep)
     return figures
 
 
@@ -201,8 +202,8 @@ def test_every_table_and_figure_shows_episodes_that_were_cut_off(tmp_path, drawn
         make_run(tmp_path / f"none{seed}", "Long-v0", seed=seed, score=0.0, scores=CUT_SHORT)
         make_run(tmp_path / f"icm{seed}", "Long-v0", "icm", seed)
     report = Report().write(tmp_path).parent
-    tables = [*report.glob("*.md"), *report.glob("*.csv")]
-    assert len(tables) == 18 and len(drawn) == 5
+    tables = [path for kind in ("md", "csv", "tex") for path in report.glob(f"*.{kind}")]
+    assert len(tables) == 27 and len(drawn) == 5
     for path in tables:
         assert re.search("[Cc]ut.off", path.read_text("utf-8")), path.name
     assert "| Long-v0 | unknown (100% cut off) | 60.0% (" in (report / "success.md").read_text()
@@ -269,8 +270,82 @@ def test_names_stay_text_and_choose_no_path(tmp_path):
     assert not re.search("<[bi]>", page.read_text("utf-8"), re.IGNORECASE)
     assert "&lt;b&gt;x&lt;/b&gt;" in page.read_text("utf-8")
     assert [row["Run"] for row in read_csv(page.parent / "runs.csv")] == ["<i>", "'=1+1"]
-    curves = {path.name for path in page.parent.glob("curves*")}
+    curves = {path.name for path in page.parent.glob("curves*.png")}
     assert curves == {"curves-b-x-b.png", "curves-b-x-b-2.png"}
+
+
+def test_each_figure_and_table_comes_in_every_format(half_finished):
+    def stems(kind):
+        return {path.stem for path in half_finished.glob(f"*.{kind}")}
+
+    assert stems("png") == stems("pdf") == stems("svg") != set()
+    assert stems("csv") == stems("md") == stems("tex") != set()
+    pdf = (half_finished / "curves-task-v0.pdf").read_bytes()
+    assert pdf.startswith(b"%PDF") and b"Date" not in pdf and b"/Type3" not in pdf
+
+
+ODD = r"<b>&$\nosuch$ 5%_{#}^~--|"
+
+
+@pytest.fixture(scope="module")
+def oddly_named(tmp_path_factory):
+    root = tmp_path_factory.mktemp("odd")
+    for seed, name in enumerate([ODD, "[x]\x00\n\n*'\"`é"]):
+        make_run(root / f"*[{seed}", f"[{ODD}", name, seed, -1.0, scores={f"={ODD}": 1.0})
+    make_plan(root, **{f"[{number}": ODD for number in range(60)})
+    return Report().write(root).parent
+
+
+def test_names_stay_text_in_svg(oddly_named):
+    (path,) = oddly_named.glob("curves-*-b-nosuch-5.svg")
+    texts = [node.text for node in ElementTree.parse(path).findall(".//{*}text")]
+    assert {f"[{ODD}", f"dqn + {ODD}", f"test ={ODD}"} <= set(texts)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_every_latex_table_compiles(oddly_named, tmp_path):
+    inputs = "".join(f"\\input{{{path}}}\n\n" for path in oddly_named.glob("*.tex"))
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs,longtable}}"
+        rf"\begin{{document}}{inputs}\end{{document}}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0 and (tmp_path / "paper.pdf").exists(), done.stdout[-1000:]
+
+
+def test_a_metric_from_info_has_a_table_and_curves_but_no_winner(tmp_path, drawn):
+    for seed in range(3):
+        make_run(tmp_path / f"none{seed}", seed=seed, scores={"stats/debt": -100.0 - seed})
+        make_run(tmp_path / f"icm{seed}", "Task-v0", "icm", seed, scores={"stats/debt": seed})
+    report = Report().write(tmp_path).parent
+    (row,) = read_csv(report / "metric-stats-debt.csv")
+    assert (row["dqn + none"], row["dqn + icm"]) == ("-101", "1")
+    assert float(row["dqn + none high"]) == pytest.approx(-101 + 4.303 / 3**0.5, abs=1e-3)
+    assert row["dqn + none best"] == row["dqn + icm best"] == "0"
+    assert [row["stats/debt"] for row in read_csv(report / "runs.csv")][:3] == ["0", "1", "2"]
+    assert (report / "curves-task-v0-stats-debt.pdf").exists()
+    assert {path.name for path in report.glob("*debt.csv")} == {"metric-stats-debt.csv"}
+
+
+def test_what_lacks_a_metric_is_left_out_and_not_counted_as_0(tmp_path, drawn):
+    folder = make_run(tmp_path / "runs/half", scores={"lives": 4.0, "missing/lives": 0.5})
+    first, last = folder.read_metrics()
+    del first["lives"]
+    folder.write_metrics([first | {"missing/lives": 1.0}, last])
+    folder.config.write_text(f"{folder.config.read_text()}Evaluation.metrics = ['lives']\n")
+    make_run(tmp_path / "runs/never", seed=1, scores={"missing/lives": 1.0})
+    make_run(tmp_path / "runs/not-asked", seed=2)
+    make_run(tmp_path / "runs/running", seed=3, finished=False, scores=CUT_SHORT)
+    report = Report().write(tmp_path / "runs").parent
+    (row,) = read_csv(report / "metric-lives.csv")
+    assert [row[f"dqn + none{part}"] for part in ("", " seeds", " missing")] == ["4", "1", "0.75"]
+    assert "| 4.00 (1 seed, 75% missing) |" in (report / "metric-lives.md").read_text()
+    lives = drawn["Task-v0"].axes[0]
+    assert lives.get_ylabel() == "test lives"
+    assert [line.get_xydata().tolist() for line in lives.lines] == [[[200, 4]]]
+    shutil.copy(report / "runs.jsonl", tmp_path / "runs.jsonl")
+    assert find_runs(tmp_path)[0].curve["lives"] == [None, 4]
 
 
 def test_a_new_report_replaces_the_last_and_keeps_the_users_files(tmp_path):
@@ -355,5 +430,7 @@ def test_the_command_applies_gin_caps_tsne_and_loads_no_tensorflow(tmp_path):
     assert "jinja2" in imported and "tensorflow" not in imported
     page = tmp_path / "report/index.html"
     assert done.stdout == f"{page}\n"
-    assert [path.name for path in page.parent.glob("tsne*")] == ["tsne-task-v0-dqn-b-seed-0.png"]
+    assert [path.name for path in page.parent.glob("tsne*.png")] == [
+        "tsne-task-v0-dqn-b-seed-0.png"
+    ]
     assert "latents.npz is damaged" in page.read_text() and "Showing 2 of the 3" in page.read_text()

@@ -35,6 +35,28 @@ def test_markup_stays_text_in_markdown():
     assert r"| &lt;b&gt;x&lt;/b&gt; \$x\$ \*y\* \[z\](u) \\ |" in text
 
 
+def test_markup_stays_text_in_latex():
+    text = table(["a&b"], ["[x] 5% $y_1$\n\n\\z{} a--b"]).to_latex()
+    assert r"a\&b \\" in text
+    assert r"{[}x{]} 5\% \$y\_1\$  \textbackslash{}z\{\} a-{}-b \\" in text
+
+
+def test_latex_marks_the_winner_and_puts_intervals_underneath():
+    rows = ["a-b", Score(Estimate(-2.0, (-3.0, -1.0), 4), True)], ["c", None]
+    assert table(["Task", "m"], *rows).to_latex().splitlines() == [
+        "% Title. Caption.",
+        r"\begin{tabular}{lr}",
+        r"\toprule",
+        r"Task & m \\",
+        r"\midrule",
+        r"a-b & \textbf{$-$2.00} \\[-0.5ex]",
+        r" & {\scriptsize $-$3.00 to $-$1.00} \\",
+        r"c & \textendash{} \\",
+        r"\bottomrule",
+        r"\end{tabular}%",
+    ]
+
+
 def test_markdown_marks_the_winner_and_states_fewer_seeds():
     scores = Estimate(0.9, (0.85, 0.95), 5), Estimate(0.5, (0.4, 0.6), 3), Estimate(0.1, None, 1)
     row = [Score(estimate, estimate is scores[0]) for estimate in scores]

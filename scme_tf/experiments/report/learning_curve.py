@@ -18,6 +18,6 @@ def draw_learning_curve(root_dir: Path | str) -> None:
     style = {"color": canvas.COLOURS[0], "marker": "o", "markersize": 4, "clip_on": False}
     run = curves.Seeds(f"{result['agent']} + {result['curiosity']}", style, [curve])
     metrics = [metric for metric in SCORES if metric in curve]
-    png = curves.figure(result["env"], [run], metrics, unit=next(iter(result["budget"])))
+    figure = curves.figure(result["env"], [run], metrics, unit=next(iter(result["budget"])))
     with atomically(folder.learning_curve) as partial:
-        partial.write_bytes(png)
+        partial.write_bytes(canvas.render(figure, "png"))

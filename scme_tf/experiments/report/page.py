@@ -4,11 +4,12 @@ import base64
 import dataclasses
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from matplotlib.figure import Figure
 
 from scme_tf.common.errors import UsageError, require_between, require_counts
 from scme_tf.common.files import exclusively
@@ -76,9 +77,13 @@ class Report:
                 return table, None
             return table, files.add_figure(table.name, intervals.figure(table, styles, reference))
 
-        def curves_on(task: str) -> tuple[str, str]:
-            png = curves.of_task(study, task, styles, self.confidence)
-            return task, files.add_figure(f"curves-{task}", png)
+        def curves_on(task: str) -> Iterator[tuple[str, str]]:
+            """One figure for the scores, and one for each metric from `info`."""
+            groups = {task: SCORES} | {f"{task}: {name}": [name] for name in study.info_metrics}
+            for title, names in groups.items():
+                if metrics := [name for name in names if study.has(task, name)]:
+                    figure = curves.of_task(study, task, metrics, styles, self.confidence)
+                    yield title, files.add_figure(f"curves-{title}", figure)
 
         evaluated = [task for task in study.tasks if any(run.curve for run in study.runs_of(task))]
         return {
@@ -92,8 +97,8 @@ class Report:
                 with_figure(table, reference=0.5)
                 for table in files.add_tables(*map(compare.improvement, SCORES))
             ],
-            "by_task": files.add_tables(*map(compare.by_task, SCORES)),
-            "curves": [curves_on(task) for task in evaluated],
+            "by_task": files.add_tables(*map(compare.by_task, [*SCORES, *study.info_metrics])),
+            "curves": [picture for task in evaluated for picture in curves_on(task)],
             "details": files.add_tables(
                 compare.by_task("length"), compare.by_task("steps"), inventory.all_runs(study)
             ),
@@ -112,19 +117,27 @@ class _Files:
     def add_tables(self, *tables: Table | None) -> list[Table]:
         present = [table for table in tables if table]
         for table in present:
-            self.add_text(f"{table.name}.csv", table.to_csv())
-            self.add_text(f"{table.name}.md", table.to_markdown())
+            stem = self._new_stem(table.name, "csv")
+            self.add_text(f"{stem}.csv", table.to_csv())
+            self.add_text(f"{stem}.md", table.to_markdown())
+            self.add_text(f"{stem}.tex", table.to_latex())
         return present
 
-    def add_figure(self, title: str, png: bytes) -> str:
-        """Files it under a safe name of its own, and returns it as an address for the page."""
+    def add_figure(self, title: str, figure: Figure) -> str:
+        """Files it in each format, and returns it as an address for the page."""
+        stem = self._new_stem(title, "png")
+        for kind in canvas.FORMATS:
+            self.contents[f"{stem}.{kind}"] = canvas.render(figure, kind)
+        return f"data:image/png;base64,{base64.b64encode(self.contents[f'{stem}.png']).decode()}"
+
+    def _new_stem(self, title: str, kind: str) -> str:
+        """A safe name that no file of this kind has yet."""
         stem = re.sub(r"[^a-z0-9]+", "-", title.lower())[:120].strip("-")
-        name, copies = f"{stem}.png", 1
-        while name in self.contents:
+        name, copies = stem, 1
+        while f"{name}.{kind}" in self.contents:
             copies += 1
-            name = f"{stem}-{copies}.png"
-        self.contents[name] = png
-        return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+            name = f"{stem}-{copies}"
+        return name
 
 
 def _draw_latents(method: Method, run: RunRecord, files: _Files) -> dict[str, str]:
@@ -132,10 +145,10 @@ def _draw_latents(method: Method, run: RunRecord, files: _Files) -> dict[str, st
     logging.getLogger(__name__).info("Drawing t-SNE for %s.", run.folder)
     title = f"{run.env}: {method}, seed {run.seed}"
     try:
-        png = latents.figure(latents.embed(run.latents), title)
+        figure = latents.figure(latents.embed(run.latents), title)
     except UsageError as error:
         return {"error": f"No picture for {run.folder}: {error}"}
-    return {"title": title, "image": files.add_figure(f"tsne-{title}", png)}
+    return {"title": title, "image": files.add_figure(f"tsne-{title}", figure)}
 
 
 def _template() -> jinja2.Template:

@@ -11,6 +11,7 @@ from typing import Any
 
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.files import reading
+from scme_tf.experiments.report.metrics import when_absent
 from scme_tf.experiments.sweep.record import SWEEP_FILE
 from scme_tf.runs import migrations
 from scme_tf.runs.folder import RunFolder
@@ -24,7 +25,7 @@ REPORT_FOLDER, COMPACT_FILE = "report", "runs.jsonl"
 STATES = ("finished", "unfinished", "missing", "failed", "damaged", "duplicate")
 
 # What may differ between the seeds of one experiment. The budget is compared on its own.
-_NOT_SETTINGS = {"Run.seed", "Run.data_dir", *FREE_TO_CHANGE}
+_NOT_SETTINGS = {"Run.seed", "Run.data_dir", "Evaluation.metrics", *FREE_TO_CHANGE}
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError)
 
 
@@ -39,7 +40,7 @@ class RunRecord:
         budget: `(unit, amount)`, or None if the run's configuration is unknown.
         used: The steps, episodes and seconds that a finished run took.
         evaluation: A finished run's final one.
-        curve: The columns of `metrics.jsonl`.
+        curve: The columns of `metrics.jsonl`, with None where a metric from `info` has no value.
         settings: The gin bindings that the seeds of one experiment share.
         latents: Its `latents.npz`, if it has one.
     """
@@ -54,7 +55,7 @@ class RunRecord:
     budget: tuple[str, int] | None = None
     used: dict[str, float] = dataclasses.field(default_factory=dict)
     evaluation: dict[str, float] = dataclasses.field(default_factory=dict)
-    curve: dict[str, list[float]] = dataclasses.field(default_factory=dict)
+    curve: dict[str, list[Any]] = dataclasses.field(default_factory=dict)
     versions: dict[str, str] = dataclasses.field(default_factory=dict)
     settings: dict[str, str] = dataclasses.field(default_factory=dict)
     latents: Path | None = dataclasses.field(default=None, compare=False)
@@ -72,7 +73,8 @@ class RunRecord:
             *self.curve.items(),
             *((name, [value]) for name, value in [*self.used.items(), *self.evaluation.items()]),
         ]:
-            require(all(map(math.isfinite, values)), f"Its {name} is not a finite number.")
+            known = values if when_absent(name) == 0 else [x for x in values if x is not None]
+            require(all(map(math.isfinite, known)), f"Its {name} is not a finite number.")
         if self.curve:
             has_columns = {"steps", "train_episodes", "return"} <= self.curve.keys()
             lengths = set(map(len, self.curve.values()))
@@ -150,12 +152,11 @@ def _read_run(folder: RunFolder, name: str) -> RunRecord:
     try:
         record = dataclasses.replace(record, **_describe(folder))
         lines, result = folder.read_metrics(), folder.read_result()
-        # As in evaluation itself, a figure that is not reported counts as 0.
         columns = dict.fromkeys(column for line in lines for column in line)
         for column in migrations.measured_later(record.env):
             if not all(column in line for line in lines):
                 columns.pop(column, None)
-        curve = {column: [line.get(column, 0.0) for line in lines] for column in columns}
+        curve = {name: [line.get(name, when_absent(name)) for line in lines] for name in columns}
         if result is None:
             return dataclasses.replace(record, curve=curve)
         names = ("env", "agent", "curiosity", "seed", "used", "evaluation", "versions")

@@ -6,10 +6,11 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from scme_tf.experiments.report.metrics import CUT_OFF
+from scme_tf.experiments.report.metrics import CUT_OFF, when_absent
 from scme_tf.experiments.report.paths import without_paths
 from scme_tf.experiments.report.records import RunRecord
 from scme_tf.runs.migrations import measured_later
+from scme_tf.training.info_metrics import MISSING, is_info_metric
 
 NO_BONUS = "none"
 DATA = "data"  # The setting that says which table a run used, by its checksum.
@@ -38,6 +39,7 @@ class Study:
         runs: All of them, without absolute paths, and with second copies marked as duplicates.
         tasks, methods: Those with a run that has started, in the order of the tables.
         mixed_data: The tasks whose runs did not all use the same data.
+        info_metrics: The names of the metrics that any run took from `info`.
     """
 
     def __init__(self, runs: Sequence[RunRecord]) -> None:
@@ -57,6 +59,10 @@ class Study:
             {method for _, method in self._cells},
             key=lambda m: (m.agent, m.curiosity != NO_BONUS, m.curiosity, natural_order(str(m))),
         )
+        names = {
+            name.removeprefix(MISSING) for run in started for name in run.curve | run.evaluation
+        }
+        self.info_metrics = sorted(filter(is_info_metric, names), key=natural_order)
 
     def started(self, task: str, method: Method) -> list[RunRecord]:
         return sorted(self._cells.get((task, method), []), key=lambda run: run.seed or 0)
@@ -74,9 +80,16 @@ class Study:
         return any(metric in run.curve or metric in run.evaluation for run in self.runs_of(task))
 
     def finals(self, task: str, method: Method, metric: str) -> list[float]:
-        """Each finished seed's last value of a metric, or of `steps` of training."""
+        """Each finished seed's last value of a metric, or of `steps` of training, if it has one."""
         runs = self.finished(task, method)
-        return [(run.used | run.evaluation).get(metric, 0.0) for run in runs]
+        values = ((run.used | run.evaluation).get(metric, when_absent(metric)) for run in runs)
+        return [value for value in values if value is not None]
+
+    def missing(self, task: str, method: Method, metric: str) -> float:
+        """The share of the final test episodes that were asked for a metric and did not give it."""
+        finals = (run.evaluation for run in self.finished(task, method))
+        key = MISSING + metric
+        return statistics.fmean([x.get(key, 0) for x in finals if key in x or metric in x] or [0])
 
     def cut_off(self, cells: Iterable[tuple[str, Method]]) -> float:
         """The share of the final test episodes that were cut off. Each cell has the same weight."""
@@ -126,8 +139,8 @@ def _group[Key: Hashable](
     return groups
 
 
-def _completeness(run: RunRecord) -> tuple[bool, bool, int]:
-    return run.is_finished, run.latents is not None, len(run.positions("steps"))
+def _completeness(run: RunRecord) -> tuple[int, ...]:
+    return run.is_finished, run.latents is not None, len(run.positions("steps")), len(run.curve)
 
 
 def _mark_duplicates(runs: Sequence[RunRecord]) -> list[RunRecord]:

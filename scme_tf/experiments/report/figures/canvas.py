@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib.style
+from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from scme_tf.experiments.report.study import NO_BONUS, Study
 
@@ -18,13 +20,18 @@ _STYLE = {
     "text.parse_math": False,  # Names are text, dollar signs and all.
     "font.size": 9,
     "axes.titlesize": 10,
+    "axes.titley": 1,  # Finding a place for it would measure every axis again.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#888888",
     "axes.axisbelow": True,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
+    "svg.fonttype": "none",  # Text can be edited.
+    "svg.hashsalt": "scme_tf",  # Or ids are random.
 }
+_UNDATED: dict[str, dict] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+FORMATS = tuple(_UNDATED)
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7b3fb5", "#8c6d31")
 GREY = "#333333"
@@ -79,7 +86,12 @@ def text_width(labels: Sequence[str]) -> float:
     return _LETTER_WIDTH * max(len(line) for label in labels for line in label.split("\n"))
 
 
-def png(figure: Figure) -> bytes:
+@house_style()
+def render(figure: Figure, kind: str) -> bytes:
+    """A file of one of the `FORMATS`. The same figure always gives the same bytes."""
+    # A PDF's letters are outlines. Publishers refuse Type 3 fonts, and TrueType triples the time.
+    for text in figure.findobj(Text):
+        text.set_path_effects([patheffects.Normal()] if kind == "pdf" else [])
     file = io.BytesIO()
-    figure.savefig(file, format="png")
+    figure.savefig(file, format=kind, metadata=_UNDATED[kind])
     return file.getvalue()

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from scme_tf.experiments.report import statistics
 from scme_tf.experiments.report.figures import canvas
 from scme_tf.experiments.report.figures.canvas import Style
-from scme_tf.experiments.report.metrics import CUT_OFF, SCORES, SHARES
+from scme_tf.experiments.report.metrics import CUT_OFF, SHARES, when_absent
 from scme_tf.experiments.report.study import Method, Study
 
 Curve = Mapping[str, Sequence[float]]  # The columns of a run's `metrics.jsonl`.
@@ -41,10 +42,11 @@ def seeds_of(study: Study, task: str, method: Method, style: Style) -> Seeds:
     return Seeds(str(method), style, finished, [run.curve for run in runs if not run.is_finished])
 
 
-def of_task(study: Study, task: str, styles: Mapping[str, Style], confidence: float) -> bytes:
+def of_task(
+    study: Study, task: str, metrics: Sequence[str], styles: Mapping[str, Style], confidence: float
+) -> Figure:
     methods = [seeds_of(study, task, method, styles[str(method)]) for method in study.methods]
     started = [seeds for seeds in methods if seeds.finished or seeds.unfinished]
-    metrics = [metric for metric in SCORES if study.has(task, metric)]
     units = {run.budget[0] for run in study.runs_of(task) if run.budget}
     return figure(task, started, metrics, units.pop() if len(units) == 1 else "steps", confidence)
 
@@ -56,7 +58,7 @@ def figure(
     metrics: Sequence[str],
     unit: str,
     confidence: float | None = None,
-) -> bytes:
+) -> Figure:
     """A panel for each metric, and one for the share of episodes that were cut off, if any were."""
     if any(seeds.has_cut_off for seeds in methods):
         metrics = [*metrics, CUT_OFF]
@@ -67,11 +69,11 @@ def figure(
     for axes, metric in zip(panels, metrics, strict=True):
         draw(axes, methods, metric, unit, confidence)
         name = "episodes cut off" if metric == CUT_OFF else metric
-        axes.set(xlabel=f"training {unit}", ylabel=f"test {name}", xlim=(0, None))
+        axes.set(xlabel=f"training {unit}", ylabel=canvas.wrap(f"test {name}", 36), xlim=(0, None))
         axes.locator_params(nbins=7, steps=[1, 2, 5, 10])
         axes.grid()
     panels[-1].legend(handles, labels, loc="upper left", bbox_to_anchor=(1.02, 1), borderpad=0)
-    return canvas.png(page)
+    return page
 
 
 def legend(methods: Sequence[Seeds]) -> tuple[list[Line2D], list[str]]:
@@ -105,7 +107,10 @@ def draw(
     position = "steps" if unit == "steps" else "train_episodes"
 
     def column(curve: Curve, name: str) -> tuple[Sequence[float], Sequence[float]]:
-        return curve[position], curve.get(name, [0.0] * len(curve[position]))
+        """The evaluations that have a value: their places, and those values."""
+        values = curve.get(name) or [when_absent(name)] * len(curve[position])
+        known = [(x, y) for x, y in zip(curve[position], values, strict=True) if y is not None]
+        return [x for x, _ in known], [y for _, y in known]
 
     def mark_cut_off(curves: Sequence[Curve], line: tuple, colour: str) -> None:
         evaluations = (
@@ -117,9 +122,10 @@ def draw(
     for seeds in methods:
         colour = seeds.style["color"]
         for curve in seeds.unfinished:
-            axes.plot(*column(curve, metric), color=colour, **_UNFINISHED)
-            mark_cut_off([curve], column(curve, metric), colour)
-        if finished := [column(curve, metric) for curve in seeds.finished]:
+            if (line := column(curve, metric))[0]:
+                axes.plot(*line, color=colour, **_UNFINISHED)
+                mark_cut_off([curve], line, colour)
+        if finished := [line for curve in seeds.finished if (line := column(curve, metric))[0]]:
             grid, values = statistics.on_common_grid(finished, until)
             if len(finished) > 1 and confidence:
                 _draw_band(axes, grid, values, confidence, colour)

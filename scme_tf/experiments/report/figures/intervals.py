@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from matplotlib.figure import Figure
+
 from scme_tf.experiments.report.figures import canvas
 from scme_tf.experiments.report.figures.canvas import Style
 from scme_tf.experiments.report.metrics import cut_off_text
@@ -9,7 +11,7 @@ from scme_tf.experiments.report.tables.table import Cell, Score, Table
 
 
 @canvas.house_style()
-def figure(table: Table, styles: Mapping[str, Style], reference: float | None = None) -> bytes:
+def figure(table: Table, styles: Mapping[str, Style], reference: float | None = None) -> Figure:
     """A panel for each column of scores, in a table that has a row for each method."""
     columns = [index for index, cell in enumerate(table.rows[0]) if isinstance(cell, Score)]
     labels = [_label(str(row[0]), row[columns[0]]) for row in table.rows]
@@ -35,7 +37,7 @@ def figure(table: Table, styles: Mapping[str, Style], reference: float | None = 
         if reference is not None:
             axes.axvline(reference, color=canvas.GREY, linestyle="--", linewidth=0.8)
             axes.set_xlim(-0.02, 1.02)
-    return canvas.png(page)
+    return page
 
 
 def _label(method: str, score: Cell) -> str:

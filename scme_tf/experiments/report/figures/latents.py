@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from scme_tf.common.errors import UsageError, require
 from scme_tf.experiments.report.figures import canvas
@@ -65,7 +66,7 @@ def embed(path: Path) -> Embedding:
 
 
 @canvas.house_style()
-def figure(embedding: Embedding, title: str) -> bytes:
+def figure(embedding: Embedding, title: str) -> Figure:
     page, panels = canvas.panels(title, 2, (2.7, 2.7), left=0.15, gap=0.15, right=1.15)
     low, high = np.percentile(embedding.bonus, [2, 98])  # Outliers would take the whole scale.
     order = np.argsort(embedding.bonus)
@@ -79,7 +80,7 @@ def figure(embedding: Embedding, title: str) -> bytes:
         axes.spines[:].set_visible(True)
     bar = panels[1].inset_axes((1.05, 0, 0.045, 1))
     page.colorbar(dots, cax=bar, label="raw bonus", extend="both", format="%.3g")
-    return canvas.png(page)
+    return page
 
 
 def _read_latents(path: Path) -> list[np.ndarray]:

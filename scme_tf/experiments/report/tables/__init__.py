@@ -1,1 +1,1 @@
-"""What the tables say, and how they are written as Markdown and CSV."""
+"""What the tables say, and how they are written as Markdown, LaTeX and CSV."""

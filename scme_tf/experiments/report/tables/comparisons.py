@@ -12,12 +12,17 @@ from scme_tf.experiments.report.statistics import Estimate
 from scme_tf.experiments.report.study import NO_BONUS, Method, Study
 from scme_tf.experiments.report.tables.table import Cell, Score, Table
 from scme_tf.tasks import family_of
+from scme_tf.training.info_metrics import MISSING, is_info_metric
 
 FEW_SEEDS = 5  # Below this, a bootstrap interval is clearly too narrow.
-_PROBABILITY = "probability"
+_PROBABILITY = ""  # In place of a metric's name, so one that no metric can have.
 _CUT_OFF_CAPTION = (
     " Episodes that were cut off reached Evaluation.max_episode_steps before the task ended them."
     " They count as far as they got, and their outcome is unknown."
+)
+_INFO_CAPTION = (
+    " From the last info of each test episode. Episodes and seeds that lack it are left out."
+    " No winner is marked, as more need not be better."
 )
 _TITLES = {
     "success": "Success",
@@ -53,6 +58,10 @@ class Comparisons:
                 f"with its {self._level} Student's t interval."
             )
         columns = ["Task", *map(str, methods)]
+        if is_info_metric(metric):
+            return _table(
+                f"metric-{metric}", metric, caption + _INFO_CAPTION, columns, rows, metric
+            )
         return _table(metric, _TITLES[metric], caption, columns, rows, metric)
 
     def across_tasks(self, metric: str) -> Table | None:
@@ -114,10 +123,11 @@ class Comparisons:
         return _table(f"improvement-{metric}", title, caption, columns, rows, _PROBABILITY)
 
     def _tasks_with(self, metric: str) -> list[str]:
+        keys = {metric, MISSING + metric}
         return [
             task
             for task in self._study.tasks
-            if any(metric in run.used | run.evaluation for run in self._study.runs_of(task))
+            if any(keys & {*run.used, *run.evaluation} for run in self._study.runs_of(task))
         ]
 
     def _methods_on(self, tasks: Sequence[str]) -> list[Method]:
@@ -133,10 +143,11 @@ class Comparisons:
         if not values:
             return None
         estimate = statistics.mean_of_seeds(values, self._confidence)
-        if estimate.interval and metric != "return":
+        if estimate.interval and metric != "return" and not is_info_metric(metric):
             low, high = np.clip(estimate.interval, 0, 1 if metric in SHARES else np.inf).tolist()
             estimate = Estimate(estimate.value, (low, high), estimate.seeds)
-        return Score(estimate, cut_off=self._study.cut_off([(task, method)]))
+        missing = self._study.missing(task, method, metric)
+        return Score(estimate, cut_off=self._study.cut_off([(task, method)]), missing=missing)
 
     def _bootstrap(self, statistic: statistics.Statistic, tasks: Sequence, cut_off: float) -> Score:
         settings = self._confidence, self._resamples

@@ -68,6 +68,7 @@ def all_runs(study: Study) -> Table:
             budget_text(run),
             *(_final(run, metric) for metric in metrics),
             *(run.used.get(unit) for unit in ("steps", "seconds")),
+            *map(run.evaluation.get, study.info_metrics),
         ]
         for run in study.runs
     ]
@@ -76,7 +77,7 @@ def all_runs(study: Study) -> Table:
     if CUT_OFF in metrics:
         caption += " Cut off is the share of its test episodes that our step limit ended."
     titles = [name.replace("_", " ").capitalize() for name in columns]
-    return Table("runs", "All runs", caption, titles, rows)
+    return Table("runs", "All runs", caption, titles + study.info_metrics, rows)
 
 
 def _final(run: RunRecord, metric: str) -> float | None:

@@ -1,4 +1,4 @@
-"""A table, as CSV and as Markdown. Whatever a name contains, it stays text in both."""
+"""A table, as CSV, Markdown and LaTeX. Whatever a name contains, it stays text in each."""
 
 import csv
 import dataclasses
@@ -10,16 +10,17 @@ from collections.abc import Sequence
 
 from scme_tf.experiments.report.metrics import CUT_OFF, cut_off_text
 from scme_tf.experiments.report.statistics import Estimate
-from scme_tf.experiments.report.tables import markdown
+from scme_tf.experiments.report.tables import latex, markdown
 
 
 @dataclasses.dataclass(frozen=True)
 class Score:
-    """A cell with an estimate, and the share of the episodes behind it that were cut off."""
+    """A cell with an estimate, and the shares of its episodes that were cut off or lacked it."""
 
     estimate: Estimate
     is_best: bool = False
     cut_off: float = 0.0
+    missing: float = 0.0
 
 
 Cell = str | float | Score | None
@@ -30,7 +31,7 @@ class Table:
     """Rows of cells, with the words that explain them.
 
     Attributes:
-        name: The stem of its files. Never a user's text.
+        name: What its files are named after.
         percent: Show scores as percentages. The CSV always has the plain values.
         lower_bounds: Episodes that were cut off could only have raised its scores.
     """
@@ -61,7 +62,7 @@ class Table:
         return [any(isinstance(row[index], str) for row in self.rows) for index in indices]
 
     def show(self, cell: Cell) -> tuple[str, str]:
-        """A cell's text, and the small print: its interval, fewer seeds, episodes cut off."""
+        """A cell's text, and the small print: its interval, fewer seeds, episodes lacking."""
         if cell is None:
             return "–", ""
         if isinstance(cell, str):
@@ -69,6 +70,8 @@ class Table:
         if not isinstance(cell, Score):
             return (f"{cell:,}" if isinstance(cell, int) else f"{cell:.5g}"), ""
         value, small_print = self._show_estimate(cell.estimate)
+        if cell.missing:
+            small_print += f", {100 * cell.missing:.3g}% missing"
         if not cell.cut_off:
             return value, small_print
         note = cut_off_text(cell.cut_off)
@@ -102,17 +105,36 @@ class Table:
         numeric = [index for index, is_text in enumerate(self.text_columns) if not is_text]
         lines = [markdown.header([*map(text, self.columns)], right_aligned=numeric)]
         lines += [markdown.row(map(text, row)) for row in self.rows]
-        return "\n".join([f"### {self.title}", "", *lines, "", markdown.escape(self.caption), ""])
+        title, caption = map(markdown.escape, (self.title, self.caption))
+        return "\n".join([f"### {title}", "", *lines, "", caption, ""])
+
+    def to_latex(self) -> str:
+        """The small print goes under each row, which keeps the table narrow."""
+
+        def texts(cell: Cell) -> tuple[str, str]:
+            spell = latex.escape if isinstance(cell, str) else latex.number
+            value, small_print = map(spell, self.show(cell))
+            if isinstance(cell, Score) and cell.is_best:
+                value = rf"\textbf{{{value}}}"
+            return value, small_print and rf"{{\scriptsize {small_print}}}"
+
+        rows = []
+        for row in self.rows:
+            values, notes = zip(*map(texts, row), strict=True)
+            rows.append(latex.row(values) + f"[-0.5ex]\n{latex.row(notes)}" * any(notes))
+        note = latex.escape(f"{self.title}. {self.caption}")
+        return latex.tabular(note, [*map(latex.escape, self.columns)], self.text_columns, rows)
 
     def to_csv(self) -> str:
-        """A score is followed by low, high, seeds, best and, if the table has any, cut_off."""
+        """A score is followed by low, high, seeds, best and, where needed, cut_off and missing."""
         parts = ["low", "high", "seeds", "best", *[CUT_OFF] * self.has_cut_off]
+        parts += ["missing"] * any(score.missing for score in self._scores)
         columns: list[Sequence] = []
         for index, name in enumerate(self.columns):
             cells = [row[index] for row in self.rows]
             if any(isinstance(cell, Score) for cell in cells):
                 names = [name, *(f"{name} {part}" for part in parts)]
-                fields = (_score_fields(cell)[: len(names)] for cell in cells)
+                fields = (map(_score_fields(cell).get, ["value", *parts]) for cell in cells)
                 columns += zip(names, *fields, strict=True)
             else:
                 columns.append([name, *cells])
@@ -121,12 +143,13 @@ class Table:
         return file.getvalue()
 
 
-def _score_fields(cell: Cell) -> list[float | None]:
+def _score_fields(cell: Cell) -> dict[str, float | None]:
     if not isinstance(cell, Score):
-        return [None] * 6
+        return {}
     estimate = cell.estimate
     low, high = estimate.interval or (None, None)
-    return [estimate.value, low, high, estimate.seeds, int(cell.is_best), cell.cut_off]
+    fields = {"value": estimate.value, "low": low, "high": high, "seeds": estimate.seeds}
+    return fields | {"best": int(cell.is_best), CUT_OFF: cell.cut_off, "missing": cell.missing}
 
 
 def _csv_field(value: str | float | None) -> str | float | None:

@@ -50,7 +50,7 @@ def test_latex_marks_the_winner_and_puts_intervals_underneath():
         r"Task & m \\",
         r"\midrule",
         r"a-b & \textbf{$-$2.00} \\[-0.5ex]",
-        r" & {\scriptsize $-$3.00 to $-$1.00} \\",
+        r" & {\scriptsize $-$3.00 to $-$1.00} \\[0.5ex]",
         r"c & \textendash{} \\",
         r"\bottomrule",
         r"\end{tabular}%",

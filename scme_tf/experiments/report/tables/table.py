@@ -121,7 +121,7 @@ class Table:
         rows = []
         for row in self.rows:
             values, notes = zip(*map(texts, row), strict=True)
-            rows.append(latex.row(values) + f"[-0.5ex]\n{latex.row(notes)}" * any(notes))
+            rows.append(latex.row(values) + f"[-0.5ex]\n{latex.row(notes)}[0.5ex]" * any(notes))
         note = latex.escape(f"{self.title}. {self.caption}")
         return latex.tabular(note, [*map(latex.escape, self.columns)], self.text_columns, rows)
 

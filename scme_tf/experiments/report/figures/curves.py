@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import ticker
@@ -15,7 +16,7 @@ from scme_tf.experiments.report.figures.canvas import Style
 from scme_tf.experiments.report.metrics import CUT_OFF, SHARES, when_absent
 from scme_tf.experiments.report.study import Method, Study
 
-Curve = Mapping[str, Sequence[float]]  # The columns of a run's `metrics.jsonl`.
+Curve = Mapping[str, Sequence[Any]]  # The columns of `metrics.jsonl`: numbers, or None for none.
 
 _UNFINISHED: Style = {"ls": ":", "linewidth": 1, "marker": ".", "markersize": 4, "markevery": [-1]}
 _THIN: Style = {"linewidth": 0.6, "alpha": 0.35}

@@ -31,6 +31,8 @@ class ActorCriticAgent(OnPolicyAgent):
         entropy_weight: Factor of the policy's entropy.
         value_weight: Factor of the squared error of the standardised value.
         max_gradient_norm: Larger gradients are scaled down to this.
+        deviation_speed: Factor of the learning rate for the log deviation of continuous actions.
+            At 1, a run has too few updates to halve the deviation.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class ActorCriticAgent(OnPolicyAgent):
         entropy_weight: float = 0.01,
         value_weight: float = 0.5,
         max_gradient_norm: float = 0.5,
+        deviation_speed: float = 10.0,
     ) -> None:
         super().__init__(
             time_step_spec,
@@ -63,6 +66,7 @@ class ActorCriticAgent(OnPolicyAgent):
             entropy_weight=entropy_weight,
             value_weight=value_weight,
             max_gradient_norm=max_gradient_norm,
+            deviation_speed=deviation_speed,
         )
 
     def _train(self, experience: Trajectory, weights: Nest = None) -> tf_agent.LossInfo:

@@ -27,6 +27,7 @@ class ActorCriticNetwork(Actor):
         hidden: Widths of the dense layers.
         lstm_size: Units of an LSTM after them, or 0 for none.
         encoder: A Keras network in place of the dense layers and any convolutions.
+        deviation_speed: As for `ActionHead`.
     """
 
     is_stochastic = True
@@ -38,6 +39,7 @@ class ActorCriticNetwork(Actor):
         hidden: Sequence[int] = (64, 64),
         lstm_size: int = 0,
         encoder: Layer | None = None,
+        deviation_speed: float = 1.0,
     ) -> None:
         super().__init__()
         require_counts(0, lstm_size=lstm_size)
@@ -49,7 +51,7 @@ class ActorCriticNetwork(Actor):
             None if shared else Encoder(shapes, hidden, "tanh", custom=fresh_copy(encoder))
         )
         self.lstm = tf.keras.layers.LSTMCell(lstm_size) if lstm_size else None
-        self.action_head = ActionHead(action_spec)
+        self.action_head = ActionHead(action_spec, deviation_speed)
         self.value_head = MLP((), outputs=1)
         example = tensors.lowest_values(observation_spec, [1, 1])
         self.unroll(example, tf.zeros([1, 1], tf.int32), self.initial_state(1))

@@ -6,6 +6,7 @@ from tensorflow_probability import distributions as tfd
 
 from scme_tf.agents.actor import keep_legal
 from scme_tf.common.errors import require
+from scme_tf.common.masks import mask_key
 from scme_tf.common.tensors import Nest
 
 
@@ -13,10 +14,16 @@ class ActionHead(tf.Module):
     """Independent categoricals for integer actions, or a diagonal Gaussian for real ones.
 
     The policy starts out nearly uniform, or centred and as wide as its bounds.
+
+    Args:
+        spec: Of the actions.
+        deviation_speed: The Gaussian's log deviation is this many times its variable, so that Adam
+            moves it as many times as fast.
     """
 
-    def __init__(self, spec: tf.TensorSpec) -> None:
+    def __init__(self, spec: tf.TensorSpec, deviation_speed: float = 1.0) -> None:
         super().__init__()
+        self._speed = float(deviation_speed)
         require(isinstance(spec, tf.TensorSpec), f"The action must be one tensor, not {spec}.")
         self._shape, self._dtype = tuple(spec.shape), spec.dtype
         low = np.broadcast_to(getattr(spec, "minimum", -np.inf), self._shape).astype(float)
@@ -41,9 +48,13 @@ class ActionHead(tf.Module):
             logits = tf.reshape(outputs, [*outer, *self._exists.shape])
             if not self._shape:
                 return tfd.Categorical(keep_legal(logits, observation), dtype=self._dtype)
+            if key := mask_key(observation):  # It has the masks of all choices, end to end.
+                places = np.cumsum(self._exists).reshape(self._exists.shape) - 1
+                mask = tf.cast(observation[key], tf.float32)
+                logits = keep_legal(logits, {key: tf.gather(mask, places, axis=len(outer))})
             each = tfd.Categorical(tf.where(self._exists, logits, -1e30), dtype=self._dtype)
         else:
             mean = self._centre + self._radius * tf.reshape(outputs, [*outer, *self._shape])
-            scale = tf.maximum(self._radius * tf.exp(self.log_scale), 1e-6)
+            scale = tf.maximum(self._radius * tf.exp(self._speed * self.log_scale), 1e-6)
             each = tfd.Normal(mean, scale + tf.zeros_like(mean))
         return tfd.Independent(each, len(self._shape))

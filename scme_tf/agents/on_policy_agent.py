@@ -69,6 +69,7 @@ class OnPolicyAgent(tf_agent.TFAgent):
         entropy_weight: float,
         value_weight: float,
         max_gradient_norm: float,
+        deviation_speed: float = 1.0,
     ) -> None:
         tf.Module.__init__(self)
         require_non_negative(
@@ -77,13 +78,14 @@ class OnPolicyAgent(tf_agent.TFAgent):
             entropy_weight=entropy_weight,
             value_weight=value_weight,
             max_gradient_norm=max_gradient_norm,
+            deviation_speed=deviation_speed,
         )
         specs: tuple[TimeStep, Nest] = as_specs(
             time_step_spec=time_step_spec, action_spec=action_spec
         )
         require(isinstance(specs[0], TimeStep), f"Expected env.time_step_spec(), not {specs[0]}.")
         self.network = ActorCriticNetwork(
-            specs[0].observation, specs[1], hidden, lstm_size, encoder
+            specs[0].observation, specs[1], hidden, lstm_size, encoder, deviation_speed
         )
         self._regularisers = Regularisers(self.network)
         self._targets = ValueTargets(discount, trace_decay)

@@ -25,13 +25,21 @@ class BonusScaler(tf.Module):
         super().__init__()
         self.weight = tf.Variable(0.0, trainable=False)
         self.moments = RunningMoments(horizon=horizon)
+        self._reward_unit = 1.0
         self.set_weight(weight)
 
     def set_weight(self, weight: float | None) -> None:
         """The bonus's standard deviation, in units of the task's reward, or None to follow it."""
         if weight is not None:
             require_non_negative(weight=weight)
-        self.weight.assign(_FOLLOWS_REWARD if weight is None else weight)
+        self._fixed_weight = weight
+        self.weight.assign(_FOLLOWS_REWARD if weight is None else weight / self._reward_unit)
+
+    def use_reward_unit(self, unit: float) -> None:
+        """Keeps a fixed weight in the task's units, while its rewards arrive divided by `unit`."""
+        if unit != self._reward_unit:
+            self._reward_unit = unit
+            self.set_weight(self._fixed_weight)
 
     def weight_for(self, reward_size: tf.Tensor, most: float) -> tf.Tensor:
         """The weight where the task pays this much a step. A fixed one would drown rare rewards."""

@@ -1,6 +1,7 @@
 """Gymnasium environments as one TF-Agents environment."""
 
 import logging
+import math
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -16,10 +17,15 @@ from tf_agents.trajectories import TimeStep
 from scme_tf.common.errors import UsageError, require, require_counts, require_flags
 from scme_tf.common.masks import mask_key
 from scme_tf.common.tensors import Nest
-from scme_tf.environments.player import LAST, MID, Player
-from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations, with_sortable_keys
+from scme_tf.environments.actions import ActionMap
+from scme_tf.environments.observation_units import Converter, ObservationUnits
+from scme_tf.environments.player import FIRST, LAST, MID, Player
+from scme_tf.environments.reward_units import RewardUnits
+from scme_tf.environments.spaces import FLOAT32_MAX, spec_of, stack_observations, with_sortable_keys
 
 _log = logging.getLogger(__name__)
+
+type Result = tuple[int, float, float]  # Of a step: its type, reward and discount.
 
 
 class GymnasiumEnvironment(py_environment.PyEnvironment):
@@ -32,9 +38,12 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         envs: An environment or its id, or a list of environments with the same spaces.
         seed: Each environment gets a different seed derived from it.
         enumerate_choices: As for `ActionMap`.
+        units: If given, even empty, actions are rescaled, and so are these parts of observations.
 
     Attributes:
         action_map: From this environment's actions to those of the task.
+        given_spec: Of observations as the task gives them, with any mask, before `for_agent`.
+        reward_units: If set, rewards are in these units, and update them.
         mask_in_info: Whether the task gives its masks in the info.
         on_episode_end: Called with the `Player` of each episode that ends.
     """
@@ -44,6 +53,7 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         envs: gymnasium.Env | str | Sequence[gymnasium.Env],
         seed: int | None = None,
         enumerate_choices: bool = False,
+        units: Sequence[ObservationUnits] | None = None,
     ) -> None:
         super().__init__()
         require_flags(enumerate_choices=enumerate_choices)
@@ -60,20 +70,28 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         )
         self.players = [Player(env, 0) for env in members]
         self.on_episode_end: Callable[[Player], None] = lambda player: None
-        self.action_map = ActionMap(members[0].action_space, enumerate_choices)
-        self._spec = spec_of(members[0].observation_space)
+        self.reward_units: RewardUnits | None = None
+        self.action_map = ActionMap(members[0].action_space, enumerate_choices, units is not None)
+        self._converter = Converter(spec_of(members[0].observation_space), units or ())
+        self.given_spec, self._spec = self._converter.given_spec, self._converter.spec
         self._is_dict = isinstance(self._spec, dict)
 
         self._play(self.players[0].reset)  # Only a reset shows whether masks come in the info.
         self.mask_in_info = "action_mask" in self.players[0].info and not mask_key(self._spec)
         if self.mask_in_info:
-            width = np.shape(self.players[0].info["action_mask"])
-            parts = self._spec if self._is_dict else {"observation": self._spec}
-            mask = BoundedArraySpec(width, np.int8, 0, 1)
-            self._spec = with_sortable_keys({**parts, "action_mask": mask})
+            width = np.shape(self._joined(self.players[0].info["action_mask"]))
+            self.given_spec, self._spec = (
+                self._beside(spec, BoundedArraySpec(width, np.int8, 0, 1))
+                for spec in (self.given_spec, self._spec)
+            )
         self._mask_key = mask_key(self._spec)
-        if self._mask_key:
-            self._check_mask_spec(self._spec[self._mask_key], members[0].action_space)
+        if key := self._mask_key:
+            mask = self._spec[key]
+            self._check_mask_spec(mask, members[0].action_space)
+            self._mask_starts = self.action_map.mask_starts
+            width = self.action_map.agent_mask(np.ones((1, *mask.shape))).shape[1:]
+            if width != mask.shape:
+                self._spec = {**self._spec, key: BoundedArraySpec(width, mask.dtype, 0, 1)}
         self.seed(seed)
 
     @property
@@ -117,10 +135,16 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
         """What a task like ours gave elsewhere, checked, as a batch of one."""
         if self.mask_in_info:
             observation = self._with_mask(observation, info, MID)
-        batch = stack_observations(self._spec, [observation])
-        if self._mask_key:
-            self._check_masks(batch[self._mask_key], np.array([MID]))
-        return batch
+        return self._observe([observation], np.array([MID]))
+
+    def for_agent(self, batch: Nest) -> Nest:
+        """`[B, ...]` arrays or tensors of `given_spec`, as those of `observation_spec`."""
+        if not (key := self._mask_key):
+            return self._converter(batch)
+        mask = {key: self.action_map.agent_mask(batch[key])}
+        if not self._is_dict:
+            return {"observation": self._converter(batch["observation"]), **mask}
+        return {**self._converter(batch), **mask}
 
     def take_over(self, players: list[Player]) -> None:
         """Closes its tasks, and goes on with others that have the same spaces."""
@@ -145,19 +169,31 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
 
     def _step(self, action: Nest) -> TimeStep:
         batch = np.reshape(action, (len(self.players), *self.action_map.spec.shape))
-        actions = self.action_map(batch)
-        is_scalar = self.action_map.is_one_choice
-        return self._time_step(
-            self._play(self._step_all, actions.tolist() if is_scalar else actions)
-        )
+        results = self._play(self._step_all, self.action_map.for_task(batch))
+        for _, reward, _ in results:
+            if not abs(reward) <= FLOAT32_MAX:
+                fault = "does not fit float32" if math.isfinite(reward) else "is NaN or infinite"
+                raise UsageError(f"The environment paid a reward that {fault}: {reward:g}.")
+        units = self.reward_units
+        return self._time_step(self._in_units(results, units) if units else results)
 
-    def _step_all(self, actions: Sequence[Any]) -> list[tuple[int, float, float]]:
+    def _in_units(self, results: list[Result], units: RewardUnits) -> list[Result]:
+        if rewards := [reward for step_type, reward, _ in results if step_type != FIRST]:
+            units.observe(rewards)
+        origin, unit = units.origin, units.unit
+        if (origin, unit) == (0, 1):
+            return results
+        return [(kind, (kind != FIRST) * (r - origin) / unit, rest) for kind, r, rest in results]
+
+    def _step_all(self, actions: Sequence[Any]) -> list[Result]:
         results = []
         for player, action in zip(self.players, actions, strict=True):
             was_playing = player.step_type != LAST
             results.append(player.step(action))
             if was_playing and player.step_type == LAST:
                 self.on_episode_end(player)
+                if self.reward_units:
+                    self.reward_units.observe_length(player.length)
         return results
 
     def _play(self, function: Any, *arguments: Any) -> Any:
@@ -172,49 +208,76 @@ class GymnasiumEnvironment(py_environment.PyEnvironment):
                 f"{type(error).__name__}: {error}"
             ) from error
 
-    def _time_step(self, results: Sequence[tuple[int, float, float]]) -> TimeStep:
+    def _time_step(self, results: Sequence[Result]) -> TimeStep:
         step_type, reward, discount = np.array(results, np.float32).T
-        if not np.isfinite(reward).all():
-            raise UsageError("The environment paid a reward that is NaN or infinite.")
         observations = [player.observation for player in self.players]
         if self.mask_in_info:
             observations = [
                 self._with_mask(p.observation, p.info, p.step_type) for p in self.players
             ]
-        observation = stack_observations(self._spec, observations)
-        if self._mask_key:
-            self._check_masks(observation[self._mask_key], step_type)
+        observation = self._observe(observations, step_type)
         time_step = TimeStep(
             step_type.astype(np.int32), reward.copy(), discount.copy(), observation
         )
         return time_step if self._batched else tf.nest.map_structure(lambda x: x[0, ...], time_step)
+
+    def _observe(self, observations: Sequence[Any], step_type: np.ndarray) -> Nest:
+        batch = stack_observations(self.given_spec, observations)
+        if self._mask_key:
+            self._check_masks(batch[self._mask_key], step_type)
+        return self.for_agent(batch)
+
+    def _beside(self, spec: Nest, mask: BoundedArraySpec) -> dict:
+        parts = spec if self._is_dict else {"observation": spec}
+        return with_sortable_keys({**parts, "action_mask": mask})
 
     def _with_mask(self, observation: Any, info: Mapping[str, Any], step_type: int) -> dict:
         parts = observation if self._is_dict else {"observation": observation}
         mask = info.get("action_mask")
         if mask is None:
             require(step_type == LAST, "info['action_mask'] is missing on some steps.")
-            mask = np.ones(self._spec["action_mask"].shape)
-        return {**parts, "action_mask": mask}
+            mask = np.ones(self.given_spec["action_mask"].shape)
+        return {**parts, "action_mask": self._joined(mask)}
+
+    def _joined(self, mask: Any) -> Any:
+        """Gymnasium's mask for several choices, a tuple of arrays, as one array."""
+        actions = self.action_map
+        if actions.is_one_choice or not actions.is_discrete:
+            return mask
+        parts = _rows(mask)
+        widths, sizes = [len(part) for part in parts], actions.sizes.ravel().tolist()
+        require(
+            widths in (sizes, [sum(sizes)]),
+            f"The action mask has parts of lengths {widths}, but the choices have {sizes} values.",
+        )
+        return np.concatenate(parts)
 
     def _check_masks(self, masks: np.ndarray, step_type: np.ndarray) -> None:
         """Nothing is chosen on a last step, but a time-out's value needs some legal action."""
-        has_action = masks.any(1)
+        has_action = np.logical_or.reduceat(masks, self._mask_starts, 1)
         if not has_action.all():
+            is_stuck = ~has_action.all(1)
             require(
-                (has_action | (step_type == LAST)).all(),
+                (step_type[is_stuck] == LAST).all(),
                 "The action mask leaves no legal action, although the episode goes on.",
             )
-            masks[~has_action] = 1
+            masks[is_stuck] = 1
 
     def _check_mask_spec(self, mask: Nest, actions: gymnasium.Space) -> None:
         advice = f"If {self._mask_key!r} is no action mask, rename it."
         require(
-            isinstance(actions, gymnasium.spaces.Discrete),
-            f"An action mask needs Discrete actions, not {actions}. {advice}",
+            isinstance(actions, gymnasium.spaces.Discrete | gymnasium.spaces.MultiDiscrete),
+            f"An action mask needs Discrete or MultiDiscrete actions, not {actions}. {advice}",
         )
-        shape, count = getattr(mask, "shape", None), int(self.action_map.spec.maximum) + 1
+        shape, count = getattr(mask, "shape", None), int(self.action_map.sizes.sum())
         require(
             shape == (count,),
             f"The action mask has shape {shape}, but there are {count} actions. {advice}",
         )
+
+
+def _rows(mask: Any) -> list[np.ndarray]:
+    """The innermost sequences of a nest, in order."""
+    if isinstance(mask, tuple | list) and any(map(np.iterable, mask[:1])) or np.ndim(mask) > 1:
+        return [row for part in mask for row in _rows(part)]
+    return [np.atleast_1d(mask)]

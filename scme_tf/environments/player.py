@@ -36,8 +36,9 @@ class Player:
     since, are enough to play up to the present again.
 
     Attributes:
-        observation: The latest one, like `info`.
+        observation: The latest one, like `info` and `reward`.
         step_type: Of that observation.
+        length: The episode's steps so far.
         episodes_left: When this reaches 0, the player stays on its last step.
         seeds_globals: Whether to seed `random` and `np.random` for each call, as a task that
             draws from them needs.
@@ -67,7 +68,7 @@ class Player:
         self._generator = bits and bits.state  # Not saved if the task brings another kind.
         if not self._seeded:
             self._seed_what_reset_may_not()
-        self._resets, self._length = self._resets + 1, 0
+        self._resets, self.length = self._resets + 1, 0
         if self.seeds_globals:
             self._seed_globals()
         match self.env.reset(seed=None if self._seeded else self._seed):
@@ -90,27 +91,29 @@ class Player:
             return self.step_type, 0.0, 1.0
         if not isinstance(action, int):
             action = np.array(action, self._action_type)
-        self._length += 1
+        self.length += 1
         if self.seeds_globals:
             self._seed_globals()
         result = self.env.step(action)
         try:
             self.observation, paid, terminated, truncated, self.info = result
-            reward, has_ended = float(paid), bool(terminated or truncated)
+            self.reward, has_ended = float(paid), bool(terminated or truncated)
         except TypeError, ValueError:
             expected = "(observation, one reward, terminated, truncated, info dict)"
             raise _malformed("step", expected, result) from None
-        self._return = self._own_reward.own_return if self._own_reward else self._return + reward
-        if self._length <= MAX_RECORDED_STEPS:
+        self._return = (
+            self._own_reward.own_return if self._own_reward else self._return + self.reward
+        )
+        if self.length <= MAX_RECORDED_STEPS:
             self._actions.append(action)
         if has_ended:
             self.episodes_left -= 1
         self.step_type = LAST if has_ended else MID
-        return self.step_type, reward, 0.0 if terminated else 1.0
+        return self.step_type, self.reward, 0.0 if terminated else 1.0
 
     def outcome(self) -> dict[str, float]:
         """The episode's `return` and `length`, and `success` or `distance` if the task has one."""
-        outcome = {"return": self._return, "length": self._length}
+        outcome = {"return": self._return, "length": self.length}
         if not isinstance(self.info, Mapping):
             raise _malformed("info", "a dict", self.info)
         success = self.info.get("success", self.info.get("is_success"))
@@ -160,11 +163,11 @@ class Player:
                 space.seed(self._seed + offset)
 
     def _seed_globals(self) -> None:
-        global_generators.seed(hash((self._seed, self._resets, self._length)) % 2**32)
+        global_generators.seed(hash((self._seed, self._resets, self.length)) % 2**32)
 
     def _fingerprint(self) -> list:
         seen = _checksum(self.env.observation_space, self.observation)
-        return [self._length, self._return, self.step_type, seen]
+        return [self.length, self._return, self.step_type, seen]
 
 
 def _checksum(space: gymnasium.Space, value: Any) -> int:

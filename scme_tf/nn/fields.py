@@ -10,6 +10,7 @@ from tensorflow_probability import distributions as tfd
 from scme_tf.nn.moments import RunningMoments
 
 MAX_ONE_HOT = 50_000
+MAX_SIZE = 4e18  # A float32 variance holds no larger numbers.
 MIN_SHADES = 32  # Bytes with fewer values are codes, such as those of tiles.
 MIN_IMAGE_SIDE = 8
 MAX_IMAGE_CHANNELS = 32
@@ -61,7 +62,7 @@ class Numbers(Fractions):
         return self._moments.standardise(super().encode(value))
 
     def observe(self, value: tf.Tensor, valid: tf.Tensor | None) -> None:
-        self._moments.update(super().encode(value), valid)
+        self._moments.update(tf.clip_by_value(super().encode(value), -MAX_SIZE, MAX_SIZE), valid)
 
     def log_prob(self, parameters: tf.Tensor, value: tf.Tensor) -> tf.Tensor:
         return tfd.Normal(parameters, 1.0).log_prob(self.encode(value))

@@ -79,7 +79,7 @@ def train(
         table = trust.table_for(identity.continued(asked, folder), folder)
         from scme_tf.runs.trainer import Trainer
 
-        trainer = Trainer(table)
+        trainer = Trainer(table, folder)
         trainer.warn_of_unused([*read(*gin_params).texts, *(settings or ())])
         try:
             trainer.train(folder, on_evaluation, progress)

@@ -7,9 +7,12 @@ from typing import Any
 
 import gymnasium
 
+from scme_tf.common.files import reading
 from scme_tf.common.randomness import derive_seed, seeded
+from scme_tf.environments.observation_units import ObservationUnits
 from scme_tf.environments.stand_in import describe_spaces
 from scme_tf.runs import runtime
+from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.gin_table import GinTable, blame_configuration
 from scme_tf.runs.settings import RunSettings
 from scme_tf.runs.spec import RunSpec
@@ -48,8 +51,14 @@ class Assembly:
             self.task_settings = self.table.used().where(lambda name: not name.startswith("Run."))
         return env
 
-    def model(self, task: Callable[[], gymnasium.Env] | None = None) -> Model:
-        run = self.settings
+    def model(
+        self, task: Callable[[], gymnasium.Env] | None = None, stored: RunFolder | None = None
+    ) -> Model:
+        """With the units of the `stored` run, if it has any: a task may never repeat itself."""
+        run, units = self.settings, None
+        if stored and "units" in (record := stored.read_task()):
+            with reading(stored.task):
+                units = [ObservationUnits(**fields) for fields in record["units"]]
         with self.table, blame_configuration():
             return Model(
                 task or self.task,
@@ -59,6 +68,8 @@ class Assembly:
                 run.loop.enumerates_choices,
                 run.environment_pays,
                 run.xla,
+                run.rescale,
+                units,
             )
 
     def loop(self, model: Model) -> Loop:

@@ -73,8 +73,11 @@ class _Policy:
 
     def __init__(self, model: Model) -> None:
         self._actor, self._action_map = model.actor, model.action_map
-        self._observation_spec = tensor_spec.from_spec(model.time_step_spec.observation)
-        self.time_step_spec = _with_text_keys(tensor_spec.from_spec(model.time_step_spec))
+        self._for_agent = model.probe.for_agent
+        spec = tensor_spec.from_spec(
+            model.time_step_spec._replace(observation=model.probe.given_spec)
+        )
+        self._observation_spec, self.time_step_spec = spec.observation, _with_text_keys(spec)
         self.action_spec = tensor_spec.from_spec(model.action_map.task_spec)
         state = model.actor.initial_state(1)
         self.state_spec = {name: tf.TensorSpec(x.shape[1:], x.dtype) for name, x in state.items()}
@@ -104,8 +107,8 @@ class _Policy:
         return PolicyStep(action, state or (), ())
 
     def _act(self, observation: Nest, state: dict, random: Nest) -> tuple[tf.Tensor, dict]:
-        action, state = self._actor(observation, state, random)
-        return self._action_map(action, tf.clip_by_value, tf.gather), state
+        action, state = self._actor(self._for_agent(observation), state, random)
+        return self._action_map(action), state
 
 
 def _variables(model: Model) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class RunFolder:
         write_text(self.config, f"{HEADER}{version}\n\n{spec.to_gin()}")
 
     def read_task(self) -> dict[str, Any]:
-        """The task's `spaces`, and any `meaning` and `checksums` of its data. Empty if unknown."""
+        """The task's `spaces` and `units`, and any `meaning` and `checksums`. Empty if unknown."""
         if not self.task.exists():
             return {}
         with reading(self.task) as text:

@@ -23,6 +23,8 @@ _LATER_SETTINGS: dict[str, tuple[int, Any, str]] = {
     "OffPolicyLoop.trace_decay": (4, 1.0, "OffPolicyLoop.updates"),
     "Run.xla": (5, True, "Run.env"),
     "Evaluation.metrics": (5, (), "Evaluation.count"),
+    "Run.rescale": (5, False, "Run.env"),
+    "ActorCriticAgent.deviation_speed": (5, 1.0, "ActorCriticAgent.discount"),
 }
 
 # Until format 5, `config.gin` also listed the defaults of these TF-Agents classes.

@@ -18,7 +18,6 @@ class Policy:
 
     def __init__(self, model: Model, table: GinTable) -> None:
         self._model, self._table = model, table
-        self._space = model.probe.players[0].env.action_space
         self._random = RandomStream()
         self._random.reseed(derive_seed(model.seed, "policy"))
         self._acts: dict[bool, DirectFunction] = {}
@@ -54,7 +53,5 @@ class Policy:
             with self._table:  # The first call runs the Python of users' networks.
                 actions, self._state = act(seen, self._state)
             self._acts[sample] = act
-        (action,) = model.action_map(actions.numpy())
-        return (
-            int(action) if model.action_map.is_one_choice else np.array(action, self._space.dtype)
-        )
+        (action,) = model.action_map.for_task(actions.numpy())
+        return action if model.action_map.is_one_choice else np.array(action)

@@ -58,11 +58,11 @@ class Restored:
         if spaces:
             with reading(folder.task):
                 stand_in = StandIn(spaces)
-            self.model = self.assembly.model(lambda: stand_in)
+            self.model = self.assembly.model(lambda: stand_in, folder)
         else:
             if not callable(self.assembly.settings.env):
                 self.assembly.table.require_imports()
-            self.model = self.assembly.model()
+            self.model = self.assembly.model(stored=folder)
             self._require_fit()
         self._read()
 

@@ -34,6 +34,7 @@ class RunSettings:
         curiosity_name: The method's name in results, if not its own `label`.
         threads: CPU threads for one operation. Results depend on it in their last digits.
         xla: False never compiles with XLA. By default, all is but convolutions on a CPU.
+        rescale: Whether actions, observations and rewards of unusual size get a usual one.
         checkpoint_seconds: Time between checkpoints.
         timeout_seconds: A command ends if one call into the task takes this long; None to wait.
     """
@@ -52,6 +53,7 @@ class RunSettings:
     curiosity_name: str | None = None
     threads: int = 1
     xla: bool = True
+    rescale: bool = True
     checkpoint_seconds: float = 60.0
     timeout_seconds: int | None = 600
 
@@ -80,7 +82,7 @@ class RunSettings:
             case other:
                 raise UsageError(f"Run.default_budget must be like ('steps', 1000), not {other!r}.")
         require_counts(threads=self.threads, **{unit: amount})
-        require_flags(environment_pays=self.environment_pays, xla=self.xla)
+        require_flags(environment_pays=self.environment_pays, xla=self.xla, rescale=self.rescale)
         require_counts(0, seed=self.seed)
         require_non_negative(checkpoint_seconds=self.checkpoint_seconds)
         if self.timeout_seconds is not None:

@@ -47,10 +47,10 @@ class Trainer:
         spec: Every setting that the run uses, defaults too.
     """
 
-    def __init__(self, table: GinTable) -> None:
+    def __init__(self, table: GinTable, folder: RunFolder | None = None) -> None:
         self._assembly = assembly = Assembly(table)
         self.table, self.settings = table, assembly.settings
-        self.model = assembly.model()
+        self.model = assembly.model(stored=folder)
         self.loop = assembly.loop(self.model)
         with table:
             self.evaluate = Evaluator(self.model, assembly.evaluation())
@@ -150,6 +150,7 @@ class Trainer:
             "would replace its policy. Choose another folder.",
         )
         task = self._task | {"environment": describe_environment(self._assembly, self.model)}
+        task["units"] = [units._asdict() for units in self.model.units or ()]
         if checksum := task.pop("checksum", None):  # Each version of the data that it learnt from.
             earlier = folder.read_task().get("checksums", []) if saved else []
             task["checksums"] = [*dict.fromkeys([*earlier, checksum])]

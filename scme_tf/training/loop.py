@@ -2,6 +2,8 @@
 
 import abc
 import collections
+import copy
+import dataclasses
 import threading
 from typing import Any
 
@@ -16,6 +18,7 @@ from scme_tf.common.randomness import RandomStream, derive_seed
 from scme_tf.common.steps import Steps
 from scme_tf.common.tensors import Nest, time_slice
 from scme_tf.environments.curiosity_wrapper import CuriosityWrapper
+from scme_tf.environments.reward_units import RewardUnits
 from scme_tf.training.collector import Collector, compile_actor
 from scme_tf.training.model import Model
 
@@ -41,6 +44,7 @@ class Loop(abc.ABC):
         self._counting = threading.Lock()
         variables = [*model.actor.variables, *(model.curiosity.state() if model.curiosity else ())]
         self._xla = model.xla and suits_xla(model.actor.features.has_images, variables)
+        self._reward_units = copy.copy(model.reward_units)
         self._scorer = None if model.environment_pays else model.curiosity
         random = RandomStream()
         self.states = {"loop": tf.train.Checkpoint(random=random)}
@@ -65,10 +69,13 @@ class Loop(abc.ABC):
             "used": dict(self.used),
             "outcomes": list(self.outcomes),
             "collectors": [collector.get_state() for collector in self.collectors],
+            "reward_units": self._reward_units and dataclasses.asdict(self._reward_units),
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
         self.used = dict(state["used"])
+        if self._reward_units:
+            vars(self._reward_units).update(vars(RewardUnits(**state["reward_units"])))
         self.outcomes.clear()
         self.outcomes.extend(state["outcomes"])
         for collector, saved in zip(self.collectors, state["collectors"], strict=True):
@@ -79,6 +86,7 @@ class Loop(abc.ABC):
         seed = derive_seed(model.seed, f"worker {worker}")
         env = model.environment([model.task() for _ in range(count)], seed)
         env.on_episode_end = lambda player: self.outcomes.append(player.outcome())
+        env.reward_units = self._reward_units
         if model.curiosity and model.environment_pays:
             return CuriosityWrapper(env, model.curiosity, train=False)
         return env
@@ -87,6 +95,8 @@ class Loop(abc.ABC):
         steps = collector.collect(self.rollout_steps)
         arrived = steps.time_step.step_type[:, 1:]
         with self._counting:
+            if self._reward_units and self.model.curiosity:
+                self.model.curiosity.scaler.use_reward_unit(self._reward_units.unit)
             self.used["steps"] += int(np.count_nonzero(arrived != StepType.FIRST))
             self.used["episodes"] += int(np.count_nonzero(arrived == StepType.LAST))
         return steps

@@ -15,7 +15,9 @@ def random_actions(
     shape = (len(env.players), *spec.shape)
     if key:
         mask = time_step.observation[key]
-        return np.where(mask, generator.random(mask.shape), -1).argmax(1)
+        scores = np.where(mask, generator.random(mask.shape), -1)
+        choices = np.split(scores, env.action_map.mask_starts[1:], 1) if spec.shape else [scores]
+        return np.stack([choice.argmax(1) for choice in choices], 1).reshape(shape)
     if env.action_map.is_discrete:
         return generator.integers(0, spec.maximum + 1, shape)
     low, high = (np.where(abs(x) < 1e38, x, np.nan) for x in (spec.minimum, spec.maximum))

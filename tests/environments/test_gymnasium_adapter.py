@@ -9,7 +9,8 @@ from gymnasium import spaces
 from tf_agents.environments.utils import validate_py_environment
 
 from scme_tf import GymnasiumEnvironment, UsageError
-from scme_tf.environments.spaces import ActionMap, spec_of, stack_observations
+from scme_tf.environments.actions import ActionMap
+from scme_tf.environments.spaces import spec_of, stack_observations
 from scme_tf.nn.features import Features
 from scme_tf.tasks import make_task
 

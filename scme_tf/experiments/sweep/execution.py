@@ -11,7 +11,8 @@ from scme_tf.runs import identity, trust
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.spec import RunSpec
 
-_warm: dict[RunSpec, Any] = {}  # This process's latest trainer, by its spec less the seed.
+# This process's latest trainer, by its spec less the seed, and its units.
+_warm: dict[tuple[RunSpec, str], Any] = {}
 
 
 def execute(job: Job, patience: float = 0.0) -> str | None:
@@ -36,8 +37,8 @@ def _train(job: Job) -> None:
         table = trust.table_for(identity.continued(job.spec, folder), folder)
         from scme_tf.runs.trainer import Trainer
 
-        trainer = Trainer(table)
-        if warm := _warm.get(key := without_seed(trainer.spec)):
+        trainer = Trainer(table, folder)
+        if warm := _warm.get(key := (without_seed(trainer.spec), str(trainer.model.units))):
             warm.become(trainer)
         else:
             _warm.clear()

@@ -14,7 +14,7 @@ from scme_tf.runs.spec import RunSpec
 def main(flags: argparse.Namespace) -> None:
     asked = Choices(flags.env, **task_and_gin(flags)).over(RunSpec.of({"Run.env": DEFAULT_ENV}))
     transcripts = Transcripts(flags.show, asked)
-    names = ("env", "agent", "curiosity", "seed", "episodes", "steps", "root_dir")
+    names = ("env", "agent", "curiosity", "seed", "episodes", "steps", "root_dir", "init_from")
     given = {name: value for name in names if (value := getattr(flags, name)) is not None}
     run = scme_tf.train(**given, **task_and_gin(flags))
     from scme_tf.experiments.report.learning_curve import draw_learning_curve
@@ -39,6 +39,9 @@ def run() -> None:
             flag, help=f"{', '.join(shipped(kind))} or a .gin file; default {default}"
         )
     parser.add_argument("--seed", type=count(0), metavar="N", help="default 0")
+    parser.add_argument(
+        "--init_from", metavar="DIR", help="start from the weights of this run, or of its best/"
+    )
     parser.add_budget()
     parser.add_data_dir()
     parser.add_search_by()

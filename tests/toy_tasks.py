@@ -172,6 +172,35 @@ class Careless(Corridor):
         return observation + self.np_random.random(), np.random.random() * action, *rest
 
 
+class Reach(gymnasium.Env):
+    """Moves on a line towards a goal. Only arriving costs nothing, and it ends the episode."""
+
+    action_space = spaces.Box(-1, 1, (1,))
+    observation_space = spaces.Dict(
+        {key: spaces.Box(-99, 99, (1,)) for key in ("observation", "achieved_goal", "desired_goal")}
+    )
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time, self.place, self.goal = 0, np.zeros(1), self.np_random.uniform(-8, 8, 1)
+        return self._seen(), {}
+
+    def _seen(self):
+        place, goal = np.float32(self.place), np.float32(self.goal)
+        return {"observation": place, "achieved_goal": place, "desired_goal": goal}
+
+    def compute_terminated(self, achieved, desired, info):
+        return abs(achieved - desired)[0] < 0.3
+
+    def compute_reward(self, achieved, desired, info):
+        return float(self.compute_terminated(achieved, desired, info)) - 1
+
+    def step(self, action):
+        self.time, self.place = self.time + 1, self.place + action
+        reward = self.compute_reward(self.place, self.goal, {})
+        return self._seen(), reward, reward == 0, self.time == 12, {"success": reward == 0}
+
+
 SPACES = {
     "Pixels": (spaces.Box(0, 255, (2, 13, 10), np.uint8), spaces.Discrete(3, start=-1)),
     "Nested": (
@@ -190,7 +219,7 @@ SPACES = {
 
 for name, (observed, acted) in SPACES.items():
     gymnasium.register(f"{name}-v0", lambda o=observed, a=acted: Noise(copy.deepcopy(o), a))
-for task in (Careless, Corridor, Curriculum, Masked, Recall):
+for task in (Careless, Corridor, Curriculum, Masked, Reach, Recall):
     gymnasium.register(f"{task.__name__}-v0", task)
 for fault in ("raises", "crashes", "hangs"):
     gymnasium.register(f"{fault.capitalize()}-v0", Faulty, kwargs={"fault": fault})

@@ -119,7 +119,7 @@ def dqn(
     time_step_spec, action_spec = tensor_spec.from_spec((time_step_spec, action_spec))
     require(
         action_spec.dtype.is_integer,
-        "DQN needs discrete actions, and these are continuous. Use ppo, a2c or a3c.",
+        "DQN needs discrete actions, and these are continuous. Use sac or ppo.",
     )
     require_between(0, 1, epsilon=epsilon, final_epsilon=final_epsilon, discount=discount)
     require_between(0, 1, exploration_share=exploration_share, target_rate=target_rate)

@@ -26,7 +26,10 @@ def clipped_objective(ratio: tf.Tensor, advantages: tf.Tensor, clip: float) -> t
 
 
 class _Samples(NamedTuple):
-    """`[N, ...]` steps of a rollout. A pair that spans two episodes has the weight 0."""
+    """`[N, ...]` steps of a rollout or, with an LSTM, its `[B, T, ...]` sequences.
+
+    A pair that spans two episodes has the weight 0. `state` is that of each sequence's start.
+    """
 
     observation: Nest
     action: tf.Tensor
@@ -34,6 +37,8 @@ class _Samples(NamedTuple):
     target: tf.Tensor
     advantage: tf.Tensor
     weight: tf.Tensor
+    step_type: Nest = ()
+    state: Nest = ()
 
 
 @gin.configurable(denylist=["time_step_spec", "action_spec", "progress"])
@@ -58,6 +63,8 @@ class PPO(OnPolicyAgent):
         entropy_weight: Factor of the policy's entropy.
         value_weight: Factor of the squared error of the standardised value.
         max_gradient_norm: Larger gradients are scaled down to this.
+        lstm_size: Units of an LSTM after the dense layers, or 0 for none. With one, a minibatch
+            holds whole sequences.
     """
 
     def __init__(
@@ -77,6 +84,7 @@ class PPO(OnPolicyAgent):
         entropy_weight: float = 0.01,
         value_weight: float = 0.5,
         max_gradient_norm: float = 0.5,
+        lstm_size: int = 0,
     ) -> None:
         require_counts(epochs=epochs, batch_size=batch_size)
         require_non_negative(clip=clip)
@@ -85,7 +93,7 @@ class PPO(OnPolicyAgent):
             action_spec,
             progress,
             hidden=hidden,
-            lstm_size=0,
+            lstm_size=lstm_size,
             encoder=encoder,
             learning_rate=learning_rate,
             final_learning_rate=final_learning_rate,
@@ -101,7 +109,10 @@ class PPO(OnPolicyAgent):
     def _train(self, experience: Trajectory, weights: Nest = None) -> tf_agent.LossInfo:
         samples = self._samples(experience, weights, training=True)
         count = tensors.size(samples.weight, 0)
-        batch_size = (min if isinstance(count, int) else tf.minimum)(self._batch_size, count)
+        wanted = self._batch_size
+        if self.network.lstm is not None:
+            wanted = -(-wanted // tensors.size(samples.weight, 1))
+        batch_size = (min if isinstance(count + wanted, int) else tf.minimum)(wanted, count)
         order = tf.argsort(self._random.uniform([self._epochs, count]))
         batches = tf.reshape(order[:, : count - count % batch_size], [-1, batch_size])
 
@@ -124,7 +135,8 @@ class PPO(OnPolicyAgent):
 
     def _samples(self, experience: Trajectory, weights: Nest, training: bool) -> _Samples:
         """What stays fixed over the epochs. Advantages are standardised over steps that count."""
-        policy, values = self.network.unroll(experience.observation, experience.step_type, {})
+        state = tf.nest.map_structure(lambda x: x[:, 0], experience.policy_info)
+        policy, values = self.network.unroll(experience.observation, experience.step_type, state)
         targets, advantages = self._targets(experience, values, update=training)
         weights = step_weights(weights) * tf.cast(within_episode(experience.step_type), tf.float32)
         counts = weights != 0
@@ -132,10 +144,19 @@ class PPO(OnPolicyAgent):
         advantages /= tf.sqrt(tensors.mean_over_valid(tf.square(advantages), counts)) + 1e-8
         log_probs = tf.stop_gradient(policy.log_prob(experience.action))
         taken = tensors.time_slice((experience.observation, experience.action, log_probs), None, -1)
+        if self.network.lstm is not None:
+            return _Samples._make(
+                (*taken, targets, advantages, weights, experience.step_type[:, :-1], state)
+            )
         return _Samples(*tensors.merge_time((*taken, targets, advantages, weights)))
 
     def _loss_of(self, samples: _Samples) -> tf_agent.LossInfo:
-        policy, values = self.network.policy_and_value(samples.observation)
+        if self.network.lstm is None:
+            policy, values = self.network.policy_and_value(samples.observation)
+        else:
+            policy, values = self.network.unroll(
+                samples.observation, samples.step_type, samples.state
+            )
         ratio = tf.exp(policy.log_prob(samples.action) - samples.log_prob)
         objective = clipped_objective(ratio, samples.advantage, self._clip)
         costs = (-objective, tf.square(values - samples.target), -policy.entropy())

@@ -7,9 +7,11 @@ from scme_tf.common.errors import MissingPackage
 
 # pip's arguments, and those of `uv sync` in a clone.
 _INSTALL = {
+    "atari": ("ale-py", "--extra atari"),
     "dask": ("distributed", "--extra dask"),
     "mario": ("gym-super-mario-bros==9.1.0 nes-py==9.0.1", "--extra mario"),
     "minigrid": ("minigrid", "--extra minigrid"),
+    "robotics": ("gymnasium-robotics 'mujoco<3.12'", "--extra robotics"),
     "retro": ("--no-deps stable-retro==1.0.1", "--group retro"),
 }
 

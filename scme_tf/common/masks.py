@@ -1,8 +1,9 @@
-"""Where an observation keeps its action mask."""
+"""Where an observation keeps its action mask and its goals."""
 
 from collections.abc import Mapping
 from typing import Any
 
+ACHIEVED_GOAL, DESIRED_GOAL = "achieved_goal", "desired_goal"
 MASK_KEYS = ("action_mask", "mask")
 
 

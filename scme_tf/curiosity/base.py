@@ -1,6 +1,7 @@
 """The interface of a curiosity method, and everything that the methods share."""
 
 import abc
+from collections.abc import Sequence
 from typing import Any
 
 import gin
@@ -8,7 +9,7 @@ import tensorflow as tf
 
 from scme_tf.common import tensors
 from scme_tf.common.errors import require, require_counts, require_non_negative
-from scme_tf.common.masks import without_mask
+from scme_tf.common.masks import DESIRED_GOAL, without_mask
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
 from scme_tf.curiosity.scaling import BonusScaler
@@ -35,6 +36,7 @@ class Curiosity(tf.Module, abc.ABC):
             the recent mean size of that reward, kept between 0.005 and `most_weight`.
         learning_rate: Of the model's own Adam optimiser.
         batch_size: Longer sequences are learnt in pieces of about this many transitions.
+        ignored: Keys of the observation that the model does not see. A new goal is no new state.
 
     Attributes:
         observations: Encodes observations, and gives their likelihood.
@@ -66,12 +68,16 @@ class Curiosity(tf.Module, abc.ABC):
         weight: float | None = None,
         learning_rate: float = 1e-3,
         batch_size: int = 256,
+        ignored: Sequence[str] = (DESIRED_GOAL,),
     ) -> None:
         super().__init__()
         require_non_negative(learning_rate=learning_rate)
         require_counts(batch_size=batch_size)
+        require(
+            isinstance(ignored, list | tuple), f"ignored must be a list of keys, not {ignored!r}."
+        )
         self._specs = tensors.as_specs(observation_spec=observation_spec, action_spec=action_spec)
-        self.observations = Features(observation_spec)
+        self.observations = Features(observation_spec, ignored)
         self.actions = Features(action_spec)
         self.random = RandomStream()
         self.scaler = BonusScaler(weight)

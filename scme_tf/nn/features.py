@@ -1,6 +1,7 @@
 """Turns nested observations or actions into network inputs, as their spec dictates."""
 
 import math
+from collections.abc import Collection, Mapping
 
 import tensorflow as tf
 from tf_agents.specs import tensor_spec
@@ -15,13 +16,18 @@ from scme_tf.nn.fields import Image, fields_of
 class Features(tf.Module):
     """Encodes values as *parts*: each image on its own, then one vector of everything else.
 
+    Args:
+        spec: A top-level action mask is left out.
+        ignored: Other top-level keys to leave out, unless nothing would remain.
+
     Attributes:
         shapes: Shape of each part, without the batch axis.
     """
 
-    def __init__(self, spec: Nest) -> None:
+    def __init__(self, spec: Nest, ignored: Collection[str] = ()) -> None:
         super().__init__()
-        specs = tf.nest.flatten(without_mask(tensor_spec.from_spec(spec)))
+        self._ignored = frozenset(ignored)
+        specs = tf.nest.flatten(self._kept(tensor_spec.from_spec(spec)))
         for leaf in specs:
             require(
                 leaf.shape.num_elements() and (leaf.dtype.is_numeric or leaf.dtype.is_bool),
@@ -51,8 +57,14 @@ class Features(tf.Module):
     def has_images(self) -> bool:
         return self._images > 0
 
+    def _kept(self, values: Nest) -> Nest:
+        values = without_mask(values)
+        if not self._ignored or not isinstance(values, Mapping):
+            return values
+        return {key: part for key, part in values.items() if key not in self._ignored} or values
+
     def _with_fields(self, values: Nest) -> zip:
-        leaves = tf.nest.flatten(without_mask(values))
+        leaves = tf.nest.flatten(self._kept(values))
         return zip(self._fields, [leaves[index] for index in self._leaf_indices], strict=True)
 
     def __call__(self, values: Nest) -> list[tf.Tensor]:

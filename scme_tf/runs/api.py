@@ -33,6 +33,7 @@ def train(
     data_dir: str | Path | None = None,
     gin_files: Sequence[str | Path] = (),
     gin_params: Sequence[str] = (),
+    init_from: str | Path | None = None,
     progress: bool = True,
 ) -> Run:
     """Trains an agent, or continues the same run in `root_dir`.
@@ -52,6 +53,7 @@ def train(
         data_dir: Where the task's data is.
         gin_files: Applied before `gin_params`, which come before `settings`.
         gin_params: Bindings in gin's syntax.
+        init_from: The folder of a run, or its `best/`, whose weights this one starts from.
         progress: Whether to draw a progress bar.
 
     Raises:
@@ -72,6 +74,7 @@ def train(
         settings,
         gin_files,
         gin_params,
+        init_from,
     )
     folder = RunFolder(root_dir or _unused_folder(env or choices.default_env))
     with trust.no_code_from(folder, choices.over(RunSpec()).modules):

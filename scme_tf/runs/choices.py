@@ -36,6 +36,7 @@ class Choices:
     settings: Mapping[str, Any] | None = None
     gin_files: Sequence[str | Path] = ()
     gin_params: Sequence[str] = ()
+    init_from: str | Path | None = None
 
     def __post_init__(self) -> None:
         require(
@@ -71,7 +72,9 @@ class Choices:
 
     def flags(self) -> RunSpec:
         values = {name: plain(getattr(self, name)) for name in ("env", "seed", "episodes", "steps")}
-        values["data_dir"] = self.data_dir and str(Path(self.data_dir).expanduser().resolve())
+        for name in ("data_dir", "init_from"):
+            path = getattr(self, name)
+            values[name] = path and str(Path(path).expanduser().resolve())
         return RunSpec.of({f"Run.{name}": v for name, v in values.items() if v is not None})
 
     @property

@@ -32,6 +32,9 @@ class _FreshSeeds:
         # `tf.random.uniform` would build the run's global seed into the graph.
         return tf.raw_ops.RandomUniformInt(shape=[2], minval=0, maxval=2**31 - 1)
 
+    def normal(self, shape: list) -> tf.Tensor:
+        return tf.random.stateless_normal(shape, self.seed())
+
 
 def input_names(observation_spec: Nest) -> list[str]:
     """Each tensor's key as a distinct Python name, which is what a signature needs."""

@@ -36,7 +36,7 @@ def with_stored_data(choices: Choices, folder: RunFolder) -> Choices:
 def continued(spec: RunSpec, folder: RunFolder) -> RunSpec:
     """The spec with what the folder's run keeps unless told otherwise.
 
-    That is its budget and, if an earlier release began it, that release's defaults.
+    That is its budget, where its weights came from and, if an earlier release began it, that release's defaults.
     """
     if not folder.config.exists():
         return spec
@@ -46,7 +46,7 @@ def continued(spec: RunSpec, folder: RunFolder) -> RunSpec:
         stored = stored.where(lambda name: name not in _BUDGETS)
     if version < FORMAT_VERSION:
         return upgrade(stored | spec.where(spec.asked.__contains__), version)
-    kept = {*_BUDGETS, *{"Run.default_budget"} - spec.asked}
+    kept = {*_BUDGETS, *{"Run.default_budget", "Run.init_from"} - spec.asked}
     return spec | RunSpec(stored.where(kept.__contains__).bindings)
 
 

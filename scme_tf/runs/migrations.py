@@ -21,6 +21,11 @@ _LATER_SETTINGS: dict[str, tuple[int, Any, str]] = {
     "pixel_encoder.centre_rows": (3, False, "pixel_encoder.features"),
     "dqn.weight_decay": (4, 0.0, "dqn.discount"),
     "OffPolicyLoop.trace_decay": (4, 1.0, "OffPolicyLoop.updates"),
+    "Curiosity.ignored": (5, (), "Curiosity.weight"),
+    "OffPolicyLoop.hindsight": (5, 0.0, "OffPolicyLoop.updates"),
+    "OffPolicyLoop.stacked_axis": (5, None, "OffPolicyLoop.updates"),
+    "PPO.lstm_size": (5, 0, "PPO.epochs"),
+    "Run.init_from": (5, None, "Run.env"),
     "Run.xla": (5, True, "Run.env"),
     "Evaluation.metrics": (5, (), "Evaluation.count"),
     "Run.rescale": (5, False, "Run.env"),
@@ -48,6 +53,7 @@ def upgrade(spec: RunSpec, version: int) -> RunSpec:
         (5, _drop_stock_defaults),
         (5, _move_the_search_columns),
         (5, _read_tables_as_written),
+        (5, _leave_atari_raw),
     ):
         if version < brought_by:
             spec = step(spec)
@@ -94,6 +100,11 @@ def _read_tables_as_written(spec: RunSpec) -> RunSpec:
     name, data_dir, options = spec.task
     has_table = family_of(str(name)).name == "dialogue" and (data_dir or options.get("data_dir"))
     return _with_default_options(spec, tidy=False, benchmark_goals=True) if has_table else spec
+
+
+def _leave_atari_raw(spec: RunSpec) -> RunSpec:
+    is_atari = family_of(str(spec.task.name)).name == "atari"
+    return _with_default_options(spec, protocol=False) if is_atari else spec
 
 
 def comparable(settings: dict[str, str], env: str, version: int) -> dict[str, str]:

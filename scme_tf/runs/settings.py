@@ -30,6 +30,7 @@ class RunSettings:
         steps: The budget in steps of the task.
         default_budget: `("episodes", n)` or `("steps", n)`, for when neither is given.
         data_dir: Where the task's data is, if it has any.
+        init_from: The folder of a run whose weights this one starts from.
         agent_name: The agent's name in results.
         curiosity_name: The method's name in results, if not its own `label`.
         threads: CPU threads for one operation. Results depend on it in their last digits.
@@ -49,6 +50,7 @@ class RunSettings:
     steps: int | None = None
     default_budget: tuple[str, int] = ("steps", 200_000)
     data_dir: str | None = None
+    init_from: str | None = None
     agent_name: str = "custom"
     curiosity_name: str | None = None
     threads: int = 1
@@ -58,7 +60,7 @@ class RunSettings:
     timeout_seconds: int | None = 600
 
     def __post_init__(self) -> None:
-        for name in ("env", "agent_name", "curiosity_name", "data_dir"):
+        for name in ("env", "agent_name", "curiosity_name", "data_dir", "init_from"):
             value = (
                 label_of(self.env) if name == "env" and callable(self.env) else getattr(self, name)
             )

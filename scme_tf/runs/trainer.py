@@ -26,6 +26,7 @@ from scme_tf.runs.folder import RunFolder, scores_of
 from scme_tf.runs.gin_table import GinTable
 from scme_tf.runs.latents import write_latents
 from scme_tf.runs.monitor import Monitor
+from scme_tf.runs.warm_start import copy_weights
 from scme_tf.training.evaluation import Evaluator
 
 _log = logging.getLogger(__name__)
@@ -100,6 +101,8 @@ class Trainer:
         say = functools.partial(print, file=sys.stderr) if progress else _log.info
         self._require_same_run(folder)
         if not folder.finished_result(self.settings.budget):
+            if self.settings.init_from and not folder.checkpoint_folders():
+                copy_weights(Path(self.settings.init_from), self.model, self.table.spec)
             with self.table:
                 self._exporter.prepare()  # What cannot be exported is found before training.
                 if not folder.config.exists():

@@ -7,6 +7,7 @@ import dataclasses
 import threading
 from typing import Any
 
+import gymnasium
 import numpy as np
 import tensorflow as tf
 from tf_agents.trajectories import StepType, Trajectory
@@ -81,10 +82,13 @@ class Loop(abc.ABC):
         for collector, saved in zip(self.collectors, state["collectors"], strict=True):
             collector.set_state(saved)
 
+    def _task(self) -> gymnasium.Env:
+        return self.model.task()
+
     def _environment(self, count: int, worker: int) -> Any:
         model = self.model
         seed = derive_seed(model.seed, f"worker {worker}")
-        env = model.environment([model.task() for _ in range(count)], seed)
+        env = model.environment([self._task() for _ in range(count)], seed)
         env.on_episode_end = lambda player: self.outcomes.append(player.outcome())
         env.reward_units = self._reward_units
         if model.curiosity and model.environment_pays:

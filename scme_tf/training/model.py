@@ -12,6 +12,7 @@ from scme_tf.agents.actor import Learner
 from scme_tf.agents.curious_agent import CuriousAgent
 from scme_tf.common import global_generators
 from scme_tf.common.randomness import derive_seed, seeded
+from scme_tf.common.steps import Steps
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.observation_units import ObservationUnits, measure_observations
@@ -42,6 +43,7 @@ class Model:
     Attributes:
         agent: What the loop trains: the stock agent, or a `CuriousAgent` around it.
         probe: A closed environment, for its specs.
+        probe_steps: `[1, T]` time steps of random play in it.
         units: Of the observations, or None without `rescale`.
         reward_units: As far as they are known before training, or None to leave rewards alone.
         progress: The share of the budget used so far.
@@ -104,13 +106,15 @@ class Model:
             before, generator = global_generators.states(), np.random.default_rng(0)
             (player,), time_step = env.players, env.reset()
             is_long = measure and not Features(env.observation_spec()).has_images
-            observations, rewards = [], []
+            observations, rewards, rows = [], [], []
             for _ in range(MEASURING_STEPS if is_long else PROBE_STEPS):
                 observations.append(copy.deepcopy(player.observation))
-                time_step = env.step(random_actions(env, time_step, generator))
+                rows.append((time_step, action := random_actions(env, time_step, generator)))
+                time_step = env.step(action)
                 rewards += [player.reward] * (player.step_type != FIRST)
                 if self.reward_units and player.step_type == LAST:
                     self.reward_units.observe_length(player.length)
+            self.probe_steps = Steps.stack(rows).time_step
             self._seeds_globals = global_generators.have_moved(before)
             if self.reward_units:
                 self.reward_units.observe(rewards)

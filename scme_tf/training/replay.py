@@ -25,6 +25,7 @@ class Replay(tf.Module):
         discount: The agent's γ.
         trace_decay: The chance that a sample goes on after each transition. Below 1, the mean
             of its n-step targets is a λ-return (Peng and Williams 1996).
+        history: Rows before a sample's first that must be there too.
     """
 
     def __init__(
@@ -35,14 +36,17 @@ class Replay(tf.Module):
         n_steps: int,
         discount: float,
         trace_decay: float = 1.0,
+        history: int = 0,
     ) -> None:
         super().__init__()
         self._environments, self._length = environments, capacity // environments
         require(
-            self._length > n_steps,
+            self._length > n_steps + history,
             f"A replay of {capacity} is too small for {environments} environments.",
         )
         self._n_steps, self._discount, self._trace_decay = n_steps, discount, trace_decay
+        self._history = history
+        self.least_times = n_steps + history + 1  # Of each environment, before the first sample.
         self._pack = lambda columns: tf.nest.pack_sequence_as(spec, list(columns))
         self._dtypes = tuple(s.dtype for s in tf.nest.flatten(spec))
         rows = self._length * environments
@@ -55,10 +59,7 @@ class Replay(tf.Module):
     def add(self, steps: Steps) -> None:
         """Appends `[B, T]` steps."""
         count = steps.time_step.step_type.shape[1]
-        times = tf.cast(
-            (self.times_added + tf.range(count, dtype=tf.int64)) % self._length, tf.int32
-        )
-        rows = times[:, None] * self._environments + tf.range(self._environments)
+        rows = self._next_rows(count)
         for column, values in zip(self._columns, tf.nest.flatten(steps), strict=True):
             values = tf.cast(swap_batch_and_time(values), column.dtype)
             column.scatter_nd_update(rows[..., None], values)
@@ -66,27 +67,36 @@ class Replay(tf.Module):
 
     def sample(self, batch_size: int, random: RandomStream) -> Steps:
         """`[batch_size, n_steps + 1]` windows that start at uniformly drawn transitions."""
-        stored = tf.minimum(self.times_added, self._length)
+        rows = self._draw(batch_size, random)
+        if self._n_steps == 1:
+            return self._read(rows)
+        stops = self._is_first(rows[:, 2:])
+        if self._trace_decay < 1:
+            stops |= random.uniform([batch_size, self._n_steps - 1]) >= self._trace_decay
+        return self._read_until(rows, stops)
+
+    def _next_rows(self, count: int) -> tf.Tensor:
+        """`[T, B]` places of the next T steps."""
+        times = (self.times_added + tf.range(count, dtype=tf.int64)) % self._length
+        return tf.cast(times, tf.int32)[:, None] * self._environments + tf.range(self._environments)
+
+    def _draw(self, batch_size: int, random: RandomStream) -> tf.Tensor:
+        """`[batch_size, n_steps + 1]` rows."""
+        stored = tf.minimum(self.times_added, self._length) - self._history
         oldest = tf.cast((self.times_added - stored) % self._length, tf.int32) * self._environments
         starts = (tf.cast(stored, tf.int32) - self._n_steps) * self._environments
         offsets = tf.range(self._n_steps + 1) * self._environments
         drawn = random.integers([batch_size, _ATTEMPTS, 1], starts)
         candidates = (oldest + drawn + offsets) % (self._length * self._environments)
-
-        def is_first(rows: tf.Tensor) -> tf.Tensor:
-            step_types = self._pack(self._columns).time_step.step_type
-            return tf.gather(step_types, rows) == int(StepType.FIRST)
-
-        resets = is_first(candidates[:, :, 1])
+        resets = self._is_first(candidates[:, :, 1])
         rows = candidates[:, -1]
         for attempt in reversed(range(_ATTEMPTS - 1)):
             rows = tf.where(resets[:, attempt, None], rows, candidates[:, attempt])
-        if self._n_steps == 1:
-            return self._read(rows)
-        stops = is_first(rows[:, 2:])
-        if self._trace_decay < 1:
-            stops |= random.uniform([batch_size, self._n_steps - 1]) >= self._trace_decay
-        return self._read_until(rows, stops)
+        return rows
+
+    def _is_first(self, rows: tf.Tensor) -> tf.Tensor:
+        step_types = self._pack(self._columns).time_step.step_type
+        return tf.gather(step_types, rows) == int(StepType.FIRST)
 
     def _read(self, rows: tf.Tensor) -> Steps:
         columns = zip(self._columns, self._dtypes, strict=True)

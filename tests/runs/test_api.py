@@ -243,3 +243,18 @@ def test_a_checkpoint_that_training_replaces_meanwhile_is_no_damage(quick, monke
 
     monkeypatch.setattr(checkpoints, "restore", too_late)
     assert run.evaluate() == run.evaluation
+
+
+@pytest.mark.parametrize("agent", ["a2c", "dqn"])
+def test_a_run_starts_from_anothers_weights(quick, agent):
+    still = {"ActorCriticAgent.learning_rate": 0, "dqn.learning_rate": 0}
+    first = quick("toy_tasks:Masked-v0", agent=agent, steps=4000)
+    again = {"agent": agent, "seed": 1, "steps": 1, "settings": still}
+    second = quick("toy_tasks:Masked-v0", "second", init_from=first.root_dir, **again)
+    weights = [run._with_task.model.actor.trainable_variables for run in (first, second)]
+    np.testing.assert_equal(*([variable.numpy() for variable in own] for own in weights))
+    assert quick("toy_tasks:Masked-v0", "second", **again).metrics == second.metrics
+
+    with pytest.raises(UsageError, match=r"do not fit this run's: .*\(\d+,.*\) there and .* here"):
+        quick(name="third", init_from=first.root_dir / "best", **again)
+    assert not first.root_dir.with_name("third").exists()

@@ -52,6 +52,7 @@ def named(model, observation):
         ("dialogue/env3-Cafes", "dqn", ["mask", "state"]),
         ("toy_tasks:Nested-v0", "dqn", ["counts", "pair_0", "pair_1", "place_XY"]),
         ("toy_tasks:Continuous-v0", "ppo", ["observation"]),
+        pytest.param("toy_tasks:Continuous-v0", "sac", ["observation"], marks=pytest.mark.slow),
         ("toy_tasks:Pixels-v0", "a2c", ["observation"]),
     ],
 )
@@ -85,9 +86,10 @@ def test_any_key_becomes_a_name_that_a_signature_accepts():
     assert input_names(spec) == ["key_0", "Agent_Pos", "arm_pos", "arm_pos_", "class_"]
 
 
-def test_a_recurrent_export_carries_its_state_and_can_sample(train, tmp_path):
+@pytest.mark.parametrize("agent", ["a2c", pytest.param("recurrent-ppo", marks=pytest.mark.slow)])
+def test_a_recurrent_export_carries_its_state_and_can_sample(train, tmp_path, agent):
     folder, model, step = trained(
-        train, "toy_tasks:Recall-v0", "a2c", "ActorCriticAgent.lstm_size = 4"
+        train, "toy_tasks:Recall-v0", agent, "ActorCriticAgent.lstm_size = 4"
     )
     loaded, stock = tf.saved_model.load(str(folder.policy)), policy_loader.load(str(folder.policy))
     seen = tf.constant(step.observation)

@@ -16,6 +16,7 @@ SHORT = (
     "Evaluation.count = 1",
     "OffPolicyLoop.warm_up_steps = 100",
     "OnPolicyLoop.rollout_steps = 16",
+    "sac.hidden = (16,)",
 )
 AGENTS = gin_files.shipped("agents")
 
@@ -56,7 +57,8 @@ def test_spaces_and_methods(train, env, agent, method):
     ("agent", "method"), list(itertools.product(AGENTS, gin_files.shipped("curiosity")))
 )
 def test_every_agent_trains_with_every_method(train, agent, method, pays):
-    env = "dialogue/env3-Cafes" if agent == "slot-dqn" else "toy_tasks:Masked-v0"
+    own = {"slot-dqn": "dialogue/env3-Cafes", "sac": "toy_tasks:Reach-v0"}
+    env = own.get(agent, "toy_tasks:Masked-v0")
     assert_trains(train, env, agent, method, f"Run.environment_pays = {pays}")
 
 
@@ -67,6 +69,7 @@ def test_every_agent_trains_with_every_method(train, agent, method, pays):
         ("a2c", "e3b", ["environment-pays.gin"]),
         ("a3c", "e3b", []),
         ("ppo", "none", []),
+        pytest.param("recurrent-ppo", "none", [], marks=pytest.mark.slow),
     ],
 )
 def test_agents_learn_the_best_legal_action_and_never_take_an_illegal_one(

@@ -1,0 +1,48 @@
+"""Starting a new run from another's weights."""
+
+from pathlib import Path
+
+import tensorflow as tf
+
+from scme_tf.common.errors import require
+from scme_tf.runs import trust
+from scme_tf.runs.folder import RunFolder
+from scme_tf.runs.restoring import Restored
+from scme_tf.runs.spec import RunSpec
+from scme_tf.training.model import Model
+
+
+def copy_weights(source: Path, model: Model, spec: RunSpec) -> None:
+    """Copies the policy with its observation statistics and, for the same agent, its critics.
+
+    Args:
+        source: A run's folder, or its `best/`.
+        model: That of the new run. Its optimisers and its curiosity model stay new.
+        spec: The new run's. It supplies what the other's was given in Python.
+    """
+    is_best = source.name == "best" and RunFolder(source.parent).config.exists()
+    folder = RunFolder(source.parent if is_best else source)
+    stored = folder.read_spec()
+    given = spec.where(lambda name: name in dict(spec.given) and name in stored)
+    with trust.no_code_from(folder, spec.modules):
+        theirs = Restored(folder, stored | given.as_asked(), is_best, with_task=False).model
+    shapes = [[tuple(v.shape) for v in m.actor.variables] for m in (theirs, model)]
+    differing = [f"{a} there and {b} here" for a, b in zip(*shapes, strict=False) if a != b]
+    require(
+        shapes[0] == shapes[1],
+        f"The weights of {source} do not fit this run's: "
+        f"{'; '.join(differing[:4]) or 'one has more layers'}. Use the same agent and network, on "
+        "a task with the same spaces.",
+    )
+    agent = getattr(model.agent, "agent", model.agent)
+    _assign(model.actor.variables, theirs.actor.variables)
+    agent.initialize()  # A target network follows.
+    ours, others = ([v for v in a.variables if v.dtype.is_floating] for a in (agent, theirs.agent))
+    has_critics = not is_best and folder.checkpoint_folders() and type(agent) is type(theirs.agent)
+    if has_critics and [v.shape for v in ours] == [v.shape for v in others]:
+        _assign(ours, others)
+
+
+def _assign(ours: list[tf.Variable], theirs: list[tf.Variable]) -> None:
+    for variable, value in zip(ours, theirs, strict=True):
+        variable.assign(tf.cast(value, variable.dtype))

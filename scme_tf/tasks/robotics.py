@@ -1,0 +1,21 @@
+"""Gymnasium-Robotics' arms, hands and mazes, such as `FetchReach-v4`."""
+
+import contextlib
+import io
+from typing import Any
+
+import gymnasium
+
+from scme_tf.common.extras import import_extra
+from scme_tf.tasks.family import Family
+
+
+class Robotics(Family):
+    prefixes = ("Fetch", "HandReach", "HandManipulate", "PointMaze_", "AntMaze_")
+    default_agent = "sac"
+
+    def make(self, name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium.Env:
+        if ":" not in name and name not in gymnasium.registry:  # A user's own may start alike.
+            with contextlib.redirect_stderr(io.StringIO()):  # A notice about other tasks.
+                import_extra("gymnasium_robotics", "robotics")
+        return super().make(name, data_dir, options)

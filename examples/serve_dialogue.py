@@ -1,7 +1,7 @@
 """Serves an exported dialogue policy: scored user acts in, a system act out.
 
-    scme-train --root_dir=runs/first
-    python examples/serve_dialogue.py runs/first/policy
+    scme-train --root_dir=runs/cafes
+    python examples/serve_dialogue.py runs/cafes/policy
 
 Of this project it uses only the simulator's tracker, and nothing of TF-Agents.
 """

@@ -24,7 +24,7 @@ def main(flags: argparse.Namespace) -> None:
         scores = run.evaluate(flags.episodes, on_episode=transcripts)
     else:
         require(not (flags.video or flags.best), "--video and --best need --root_dir.")
-        spec = Choices(flags.env, seed=flags.seed, **task_and_gin(flags)).resolve()
+        spec = Choices(flags.env, "ppo", seed=flags.seed, **task_and_gin(flags)).resolve()
         transcripts, table = Transcripts(flags.show, spec), GinTable(spec)
         from scme_tf.runs.fixed_policies import evaluate_fixed_policy
 

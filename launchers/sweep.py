@@ -48,7 +48,7 @@ def run() -> None:
     parser.add_root_dir("the folder for all the runs")
     parser.add_argument("--env", dest="envs", type=names, metavar="A,B", help="as for scme-train")
     parser.add_argument(
-        "--agent", dest="agents", type=names, metavar="A,B", help="default dqn, or ppo on Mario"
+        "--agent", dest="agents", type=names, metavar="A,B", help="default: each task's own"
     )
     parser.add_argument(
         "--curiosity", dest="methods", type=names, metavar="A,B", help="default none,scme-plus"

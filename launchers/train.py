@@ -32,7 +32,7 @@ def run() -> None:
         "--env", help=f"dialogue/envN-Domain or a Gymnasium id; default {DEFAULT_ENV}"
     )
     for flag, kind, default in (
-        ("--agent", "agents", "dqn, or ppo on Mario"),
+        ("--agent", "agents", "the best for the task"),
         ("--curiosity", "curiosity", DEFAULT_CURIOSITY),
     ):
         parser.add_argument(

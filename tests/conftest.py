@@ -56,10 +56,10 @@ def command():
 
 @pytest.fixture
 def train(tmp_path):
-    """Trains in this process; returns the run's folder."""
+    """Trains in this process, by default with DQN; returns the run's folder."""
 
     def run(*gin_params, name="run", **choices):
-        scme_tf.train(root_dir=tmp_path / name, gin_params=gin_params, **choices)
+        scme_tf.train(root_dir=tmp_path / name, gin_params=gin_params, **{"agent": "dqn"} | choices)
         return RunFolder(tmp_path / name)
 
     return run

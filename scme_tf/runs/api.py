@@ -40,9 +40,9 @@ def train(
 
     Args:
         env: A task's name or Gymnasium id, an `Env` class, or a function that returns an `Env`.
-        agent: `dqn`, `ppo`, `a2c`, `a3c`, `slot-dqn` or a gin file. By default the task's own.
+        agent: A name such as `ppo`, `dqn` or `sac`, or a gin file. By default the best for the task.
         curiosity: A method's name, a gin file, a `Curiosity` class, or None for no bonus. By
-            default `scme-plus`.
+            default `scme-plus`, but none for `slot-dqn`.
         steps: The budget in steps of the environment. By default the task's own.
         episodes: The budget in episodes instead.
         seed: Decides every random draw. By default 0.

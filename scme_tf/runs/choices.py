@@ -98,15 +98,15 @@ class Choices:
         """The agent's file, its family's, the pair's and the method's, with the choices on top."""
         asked = self.over(RunSpec.of({"Run.env": self.default_env}))
         self.check_data_is_used(was_named="Run.env" in asked.asked)
-        family = family_for(asked)
-        agent_file = find_file(self.agent or family.default_agent, "agents")
+        family, agent = _family_and_agent(asked, self.agent or _shipped_agent(asked))
+        agent_file = find_file(agent, "agents")
         names = (family.name, f"{family.name}-{agent_file.stem}")
         optional = filter(Path.exists, (GIN_DIR / f"environments/{name}.gin" for name in names))
         defaults = gin_table.users_bindings() | self._chosen("agent", agent_file)
         defaults |= gin_files.read(*optional)
         if callable(self.curiosity):
             defaults |= _from_python({"Run.curiosity": self.curiosity}).as_asked()
-        else:
+        elif self.curiosity or "Run.curiosity" not in defaults:
             method_file = find_file(self.curiosity or DEFAULT_CURIOSITY, "curiosity")
             defaults |= self._chosen("curiosity", method_file)
         spec = self.over(RunSpec.of({"Run.env": self.default_env}) | defaults)
@@ -134,16 +134,25 @@ class Choices:
             )
 
 
-def family_for(spec: RunSpec) -> Family:
-    """An environment given in Python has to be made to show what it is."""
+def _shipped_agent(spec: RunSpec) -> str | None:
+    """The agent that the user's gin names, as a run's `config.gin` does."""
+    name = spec.get("Run.agent_name")
+    return name if name in gin_files.shipped("agents") else None
+
+
+def _family_and_agent(spec: RunSpec, agent: str | Path | None) -> tuple[Family, str | Path]:
+    """Where the task's name does not tell, an environment is made to show what it is."""
     name = spec.task.name
-    if not callable(name):
-        return family_of(str(name))
-    with gin_table.GinTable(gin_table.users_bindings() | spec) as table:
-        env = table.configured(make_task)(name)
+    family = family_of(str(name))
+    if not callable(name) and (agent := agent or family.default_agent):
+        return family, agent
+    known = gin_table.users_bindings() | spec.where(lambda name: not name.startswith("Sweep."))
+    with gin_table.GinTable(known) as table, gin_table.blame_configuration():
+        env = table.configured(make_task)(name, spec.task.data_dir)
         with contextlib.suppress(Exception):
             env.close()
-    return family_of(env)
+    family = family_of(env) if callable(name) else family
+    return family, agent or family.default_agent or family.agent_for(env)
 
 
 def _from_python(settings: Mapping[str, Any]) -> RunSpec:

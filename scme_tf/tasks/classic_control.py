@@ -17,6 +17,7 @@ class GoalEnding(gymnasium.Wrapper):
 
 class GoalReaching(Family):
     prefixes = ("MountainCar-v0", "MountainCarContinuous-v0", "Acrobot-v1")
+    default_agent = "ppo"
     modules = tuple(
         f"gymnasium.envs.classic_control.{name}"
         for name in ("mountain_car", "continuous_mountain_car", "acrobot")

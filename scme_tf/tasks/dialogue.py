@@ -14,6 +14,7 @@ from scme_tf.tasks.family import Family, Task
 class Dialogue(Family):
     prefixes = ("dialogue/", "Dialogue-v")
     modules = ("scme_tf.dialogue",)
+    default_agent = "slot-dqn"
     shares_a_scale = True
     data_options = ("search_by",)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import gymnasium
 
 from scme_tf.common.errors import UsageError
+from scme_tf.environments.hindsight import is_goal_conditioned
 
 type EnvMaker = Callable[..., gymnasium.Env]
 
@@ -29,14 +30,14 @@ class Family:
     Attributes:
         prefixes: Its tasks' names start with one of these, after any `module:`.
         modules: An environment given in Python belongs if it inherits from a class in these.
-        default_agent: For when none is named.
+        default_agent: For when none is named. None leaves it to `agent_for`.
         shares_a_scale: Whether the returns of its tasks can be averaged.
         data_options: The options that say how to read the data, and so stay with it.
     """
 
     prefixes: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()
-    default_agent = "dqn"
+    default_agent: str | None = None
     shares_a_scale = False
     data_options: tuple[str, ...] = ()
 
@@ -50,6 +51,12 @@ class Family:
     def adapt(self, env: gymnasium.Env) -> gymnasium.Env:
         """Wraps one of its environments, however that was made."""
         return env
+
+    def agent_for(self, env: gymnasium.Env) -> str:
+        """PPO, which explores best with our intrinsic rewards, unless hindsight can help SAC."""
+        actions = env.action_space
+        is_continuous = isinstance(actions, gymnasium.spaces.Box) and actions.low.dtype.kind == "f"
+        return "sac" if is_continuous and is_goal_conditioned(env) else "ppo"
 
     def after_wrappers(self, env: gymnasium.Env) -> None:
         """Sees an environment once the user's wrappers are around it, if there are any."""

@@ -13,6 +13,7 @@ from scme_tf.tasks.family import Family
 class MiniGrid(Family):
     prefixes = ("MiniGrid-", "BabyAI-")
     modules = ("minigrid.",)
+    default_agent = "ppo"
 
     def make(self, name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium.Env:
         import_extra("minigrid", "minigrid")  # It registers the ids.

@@ -12,7 +12,6 @@ from scme_tf.tasks.family import Family
 
 class Robotics(Family):
     prefixes = ("Fetch", "HandReach", "HandManipulate", "PointMaze_", "AntMaze_")
-    default_agent = "sac"
 
     def make(self, name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium.Env:
         if ":" not in name and name not in gymnasium.registry:  # A user's own may start alike.

@@ -25,7 +25,7 @@ SMALL = (
     "dqn.hidden = (16,)",
     "OffPolicyLoop.warm_up_steps = 200",
 )
-SMALL_FLAGS = ["--steps=1500", *(f"--gin_param={binding}" for binding in SMALL)]
+SMALL_FLAGS = ["--agent=dqn", "--steps=1500", *(f"--gin_param={binding}" for binding in SMALL)]
 
 
 def numbers(root):
@@ -151,6 +151,7 @@ def test_a_sweep_outlives_failures_saves_when_stopped_and_skips_what_is_finished
         tmp_path,
         Choices(steps=1500, gin_params=SMALL),
         envs=["CartPole-v1"],
+        agents=["dqn"],
         methods=["none"],
         seeds=1,
     )
@@ -179,7 +180,7 @@ dqn.discount = 0.5
 """)
     jobs = sweep.plan(tmp_path, Choices(gin_files=[str(tmp_path / "study.gin")]))
     assert len(jobs) == 4
-    assert jobs[3].folder == tmp_path / "dialogue-env1-Cafes/dqn/icm/dqn.hidden=(8,8)/seed-7"
+    assert jobs[3].folder == tmp_path / "dialogue-env1-Cafes/slot-dqn/icm/dqn.hidden=(8,8)/seed-7"
     names = ("dqn.epsilon", "dqn.hidden", "dqn.discount", "Run.seed", "Sweep.seeds")
     assert [*map(jobs[3].spec.get, names)] == [0.0, (8, 8), 0.5, 7, None]
 
@@ -210,7 +211,13 @@ def test_on_dask_a_crash_fails_one_run_and_modules_are_found_where_workers_start
 
 def test_names_cannot_lead_out_of_the_sweeps_folder(tmp_path):
     (job,) = sweep.plan(
-        tmp_path, Choices(), envs=[".."], methods=["none"], seeds=1, grid={"a.b": ["../x"]}
+        tmp_path,
+        Choices(),
+        envs=[".."],
+        agents=["dqn"],
+        methods=["none"],
+        seeds=1,
+        grid={"a.b": ["../x"]},
     )
     assert len(job.folder.resolve().relative_to(tmp_path).parts) == 5
 

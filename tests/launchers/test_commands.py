@@ -14,8 +14,14 @@ from scme_tf.runs.migrations import FORMAT_VERSION
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_main_job_learns_and_writes_a_whole_run_folder(command, tmp_path):
-    trained = command("train", f"--root_dir={tmp_path}")
+def test_the_readmes_first_command_solves_its_task(command, tmp_path):
+    (flags,) = re.findall(r"uv run scme-train (.*)", (ROOT / "README.md").read_text())
+    assert json.loads(command("train", *flags.split(), cwd=tmp_path).stdout)["success"] > 0.95
+
+
+@pytest.mark.slow
+def test_a_dialogue_run_learns_and_writes_a_whole_run_folder(command, tmp_path):
+    trained = command("train", f"--root_dir={tmp_path}", "--agent=dqn")
     evaluation = json.loads(trained.stdout)
     assert evaluation["success"] > 0.85 and evaluation["episodes"] == 500
     assert evaluation["return"] == pytest.approx(20 * evaluation["success"] - evaluation["length"])

@@ -30,7 +30,14 @@ def test_a_sweep_is_named_after_the_table_and_keeps_its_columns(tmp_path):
     assert task == ("dialogue/env3-products", str(SAMPLE), {"search_by": ("colour, main", "size")})
 
 
-SMALL = {"curiosity": None, "settings": {"Evaluation.count": 1, "Evaluation.episodes": 5}}
+SMALL = {
+    "agent": "dqn",
+    "curiosity": None,
+    "settings": {"Evaluation.count": 1, "Evaluation.episodes": 5},
+}
+
+
+SLOTS = SMALL | {"agent": "slot-dqn"}
 
 
 def test_a_run_remembers_its_table_and_outlives_moves_and_edits(tmp_path):
@@ -78,7 +85,7 @@ def test_rules_whose_values_were_reordered_are_refused_by_name(tmp_path):
 
 def test_a_slot_policy_leaves_its_table_for_other_domains_and_columns(tmp_path):
     table = {"data_dir": SAMPLE, "options": {"search_by": ("colour",)}}
-    scme_tf.train(agent="slot-dqn", episodes=1, root_dir=tmp_path, **table, **SMALL)
+    scme_tf.train(episodes=1, root_dir=tmp_path, **table, **SLOTS)
 
     def slots(*env, **changes):
         return scme_tf.load(tmp_path, *env, **changes).make_env().domain.ontology.constraint_slots
@@ -92,9 +99,7 @@ def test_a_slot_policy_leaves_its_table_for_other_domains_and_columns(tmp_path):
 
 
 def test_a_slot_policy_is_exported_for_a_table_that_it_never_saw(command, tmp_path):
-    scme_tf.train(
-        "dialogue/env3-Hotels", "slot-dqn", episodes=1, root_dir=tmp_path / "run", **SMALL
-    )
+    scme_tf.train("dialogue/env3-Hotels", episodes=1, root_dir=tmp_path / "run", **SLOTS)
     table = [f"--data_dir={SAMPLE}", "--search_by=colour,size", "--env=dialogue/env3-products"]
     command("export", f"--root_dir={tmp_path / 'run'}", f"--output={tmp_path / 'shop'}", *table)
     task = json.loads((tmp_path / "shop/environment.json").read_text())

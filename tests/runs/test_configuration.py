@@ -133,3 +133,19 @@ def test_blocks_scopes_includes_and_windows_line_ends_are_read(tmp_path):
         "net.act": "@left/relu()",
         "net.size": "[1]",
     }
+
+
+@pytest.mark.parametrize(
+    ("choices", "agent", "method"),
+    [
+        ({}, "slot-dqn", "None"),
+        ({"curiosity": "rnd"}, "slot-dqn", "@RND"),
+        ({"agent": "dqn"}, "dqn", "@SCMEPlus"),
+        ({"env": "CartPole-v1"}, "ppo", "@SCMEPlus"),
+        ({"env": "Pendulum-v1"}, "ppo", "@SCMEPlus"),
+        ({"env": "toy_tasks:Reach-v0"}, "sac", "@SCMEPlus"),
+    ],
+)
+def test_the_default_agent_follows_the_task(choices, agent, method):
+    spec = Choices(**choices).resolve()
+    assert (spec.get("Run.agent_name"), spec.texts["Run.curiosity"]) == (agent, method)

@@ -43,7 +43,8 @@ def wait_until(condition, process):
 @pytest.mark.slow
 def test_kills_and_signals_at_several_moments_change_nothing(command, tmp_path):
     """Each sitting has another hash seed. Saving after every iteration puts kills inside saves."""
-    flags = ["--curiosity=rnd", "--episodes=1500", *(f"--gin_param={binding}" for binding in SMALL)]
+    flags = ["--agent=dqn", "--curiosity=rnd", "--episodes=1500"]
+    flags += [*(f"--gin_param={binding}" for binding in SMALL)]
     calm, folder = RunFolder(tmp_path / "calm"), RunFolder(tmp_path / "rough")
     undisturbed = command("train", f"--root_dir={calm.path}", *flags)
 

@@ -111,7 +111,7 @@ def test_an_evaluation_says_when_it_cut_episodes_off(limit, cut_off):
 
 
 def test_the_loop_keeps_the_papers_ratio_of_updates_to_dialogues(trainer):
-    trainer = trainer(curiosity="none")
+    trainer = trainer(agent="dqn", curiosity="none")
     loop, counter = trainer.loop, trainer.model.agent.train_step_counter
     while loop.used["steps"] < 1000:
         loop.iterate()
@@ -147,7 +147,7 @@ def update_graph(loop):
 
 
 def test_images_do_not_run_under_xla_and_stay_bytes_in_replay(trainer):
-    loop = trainer(env="toy_tasks:Pixels-v0", curiosity="icm").loop
+    loop = trainer(env="toy_tasks:Pixels-v0", agent="dqn", curiosity="icm").loop
     assert "uint8" in {variable.dtype.name for variable in loop.replay.variables}
     graph = update_graph(loop)
     assert "_XlaMustCompile" not in graph and "Conv2D" in graph
@@ -155,7 +155,7 @@ def test_images_do_not_run_under_xla_and_stay_bytes_in_replay(trainer):
 
 @pytest.mark.parametrize("xla", [True, False])
 def test_xla_has_an_off_switch(trainer, xla):
-    loop = trainer(env="CartPole-v1", curiosity="rnd", settings={"Run.xla": xla}).loop
+    loop = trainer(env="CartPole-v1", agent="dqn", curiosity="rnd", settings={"Run.xla": xla}).loop
     assert ("_XlaMustCompile" in update_graph(loop)) == xla
 
 

@@ -13,7 +13,6 @@ from scme_tf.common.errors import require, require_counts
 from scme_tf.runs import gin_files
 from scme_tf.runs.choices import DEFAULT_CURIOSITY, DEFAULT_ENV, Choices
 from scme_tf.runs.spec import RunSpec
-from scme_tf.tasks import family_of
 
 MAX_RUNS = 100_000
 
@@ -51,21 +50,22 @@ class Sweep:
 
     Attributes:
         envs: Task names.
-        agents: Short names or gin files, like `methods`.
+        agents: Short names or gin files, like `methods`. By default, each task's own.
         seeds: A number n for seeds 0 to n - 1, or a list.
         grid: For each gin parameter, the values to try.
         bindings: Further gin bindings for the runs of one task, agent or method, by its name.
     """
 
     envs: Sequence[str] = (DEFAULT_ENV,)
-    agents: Sequence[str] = ("dqn",)
+    agents: Sequence[str] | None = None
     methods: Sequence[str] = ("none", DEFAULT_CURIOSITY)
     seeds: int | Sequence[int] = 3
     grid: dict[str, Sequence[Any]] | None = None
     bindings: dict[str, Sequence[str]] | None = None
 
     def __post_init__(self) -> None:
-        lists = {f"Sweep.{name}": getattr(self, name) for name in ("envs", "agents", "methods")}
+        lists = {f"Sweep.{name}": getattr(self, name) for name in ("envs", "methods")}
+        lists |= {} if self.agents is None else {"Sweep.agents": self.agents}
         for name in ("grid", "bindings"):
             table = getattr(self, name) or {}
             require(
@@ -91,13 +91,14 @@ class Sweep:
         """Each run's folder is `env/agent/method/[parameter=value/...]seed-N` under `root`."""
         seeds = range(self.seeds) if isinstance(self.seeds, int) else self.seeds
         options = [[f"{name}={v!r}" for v in values] for name, values in (self.grid or {}).items()]
-        axes: list[Sequence] = [self.envs, self.agents, self.methods, *options, seeds]
+        axes: list[Sequence] = [self.envs, self.agents or [None], self.methods, *options, seeds]
         count = math.prod(map(len, axes))
         require(
             0 < count <= MAX_RUNS, f"A sweep has 1 to {MAX_RUNS:,} runs, and this one {count:,}."
         )
         jobs: dict[Path, Job] = {}
         for env, agent, method, *point in itertools.product(*axes[:-1]):
+            agent = agent or _default_agent(dataclasses.replace(common, env=env))
             own = [b for name in (env, agent, method) for b in (self.bindings or {}).get(name, ())]
             params = (*own, *common.gin_params, *point)
             choices = dataclasses.replace(
@@ -116,14 +117,17 @@ class Sweep:
         return list(jobs.values())
 
 
+def _default_agent(choices: Choices) -> str:
+    return choices.resolve().get("Run.agent_name")
+
+
 def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
-    """The jobs of the `Sweep` that `axes` and the user's gin describe. Loads no TensorFlow."""
+    """The jobs of the `Sweep` that `axes` and the user's gin describe."""
     asked = {name: value for name, value in axes.items() if value}
-    envs = asked.get("envs", [common.default_env])
-    given = {"envs": envs, "agents": [family_of(str(envs[0])).default_agent]} | asked
+    given = {"envs": [common.default_env]} | asked
     flags = RunSpec.of({f"Sweep.{name}": value for name, value in given.items()})
     sweep = (flags | common.own_gin()).fill(Sweep)
-    listed = [*given["envs"], *given["agents"], *sweep.methods, *given.get("methods", ())]
+    listed = [name for axis in ("envs", "agents", "methods") for name in given.get(axis, ())]
     for source in common.sources:
         for name, value in gin_files.source_statements(source):  # A later one may narrow a list.
             if name in ("Sweep.envs", "Sweep.agents", "Sweep.methods") and isinstance(
@@ -131,7 +135,11 @@ def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
             ):
                 listed += value
     for name in sweep.bindings or {}:
-        is_known = name in listed or name in (*sweep.envs, *sweep.agents)
+        is_known = name in listed or name in (
+            *sweep.envs,
+            *sweep.methods,
+            *(sweep.agents or gin_files.shipped("agents")),
+        )
         require(is_known, f"Sweep.bindings names {name!r}, which is not in the sweep.")
     common.check_data_is_used(was_named="envs" in asked or [*sweep.envs] != [DEFAULT_ENV])
     for name, value in asked.items():

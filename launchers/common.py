@@ -116,13 +116,12 @@ def launch(
     """Runs a command. A user's mistake gets a message; `--verbosity=1` adds the traceback."""
 
     def guarded(flags: argparse.Namespace) -> int | None:
-        process.prepare()
         wants_traceback = logging.level_debug()
         logging.get_absl_handler().setFormatter(python_logging.Formatter("%(message)s"))
         logging.set_verbosity(logging.WARNING)
         python_logging.getLogger("scme_tf").setLevel(python_logging.INFO)
         try:
-            with process.terminable():
+            with process.prepared():
                 return main(flags)
         except (UsageError, OSError) as error:
             if wants_traceback:

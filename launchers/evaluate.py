@@ -7,6 +7,7 @@ import scme_tf
 from scme_tf.common.errors import require
 from scme_tf.launchers.common import Parser, count, launch, task_and_gin
 from scme_tf.launchers.transcripts import Transcripts
+from scme_tf.runs import trust
 from scme_tf.runs.choices import Choices
 from scme_tf.runs.gin_table import GinTable
 
@@ -24,8 +25,10 @@ def main(flags: argparse.Namespace) -> None:
         scores = run.evaluate(flags.episodes, on_episode=transcripts)
     else:
         require(not (flags.video or flags.best), "--video and --best need --root_dir.")
-        spec = Choices(flags.env, "ppo", seed=flags.seed, **task_and_gin(flags)).resolve()
-        transcripts, table = Transcripts(flags.show, spec), GinTable(spec)
+        choices = Choices(flags.env, "ppo", seed=flags.seed, **task_and_gin(flags))
+        with trust.no_code_from(named=choices.named_modules):
+            table = GinTable(choices.resolve())
+        transcripts = Transcripts(flags.show, table.spec)
         from scme_tf.runs.fixed_policies import evaluate_fixed_policy
 
         scores = evaluate_fixed_policy(flags.agent, table, flags.episodes, transcripts)

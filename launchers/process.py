@@ -11,13 +11,22 @@ from typing import Any
 import wrapt
 
 from scme_tf.launchers import watchdog
+from scme_tf.runs import trust
 
 
 class Terminated(KeyboardInterrupt):
     """SIGTERM, which then ends a run as Ctrl-C does."""
 
 
-def prepare() -> None:
+@contextlib.contextmanager
+def prepared() -> Iterator[None]:
+    """For a command's whole work. The working directory may be somebody else's run."""
+    _prepare_imports()
+    with trust.no_code_from(), _terminable():
+        yield
+
+
+def _prepare_imports() -> None:
     sys.path.append(os.getcwd())  # For the user's own tasks and methods.
     if "tf_agents" not in sys.modules:
         gc.set_threshold(1_000_000)  # Collecting would take a second of TensorFlow's import.
@@ -32,7 +41,7 @@ def _settle(_: Any) -> None:
 
 
 @contextlib.contextmanager
-def terminable() -> Iterator[None]:
+def _terminable() -> Iterator[None]:
     def terminate(*_: Any) -> None:
         raise Terminated
 

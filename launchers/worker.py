@@ -1,6 +1,7 @@
 """A process that does a sweep's runs, so that a crash or a hang fails one run only."""
 
 import contextlib
+import json
 import logging
 import os
 import signal
@@ -44,6 +45,8 @@ class Worker:
     def close(self) -> None:
         if self._process:
             self._connection.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(30)  # To save a run that was stopped, and to tidy up.
             self._process.communicate()
             self._process, self._setups = None, set()
 
@@ -51,7 +54,14 @@ class Worker:
         self.close()
         self._connection, theirs = Pipe()
         with theirs:
-            line = [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), *sys.path]
+            line = [
+                sys.executable,
+                "-P",
+                "-m",
+                __name__,
+                str(theirs.fileno()),
+                json.dumps(sys.path),
+            ]
             self._process = subprocess.Popen(
                 line, stdin=subprocess.PIPE, pass_fds=[theirs.fileno()], process_group=0
             )
@@ -65,12 +75,11 @@ def _serve(connection: Connection) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # It writes to the terminal from the background.
     logging.basicConfig(format="%(message)s")
-    process.prepare()
-    with contextlib.suppress(EOFError, KeyboardInterrupt), process.terminable():
+    with contextlib.suppress(EOFError, KeyboardInterrupt), process.prepared():
         while True:
             connection.send(execute(*connection.recv()))
 
 
 if __name__ == "__main__":
-    sys.path[:] = sys.argv[2:]
+    sys.path[:] = json.loads(sys.argv[2])
     _serve(Connection(int(sys.argv[1])))

@@ -14,7 +14,7 @@ from gymnasium import spaces
 from tf_agents.specs import BoundedArraySpec, tensor_spec
 
 from scme_tf.common.errors import require
-from scme_tf.common.masks import mask_key
+from scme_tf.common.masks import ACHIEVED_GOAL, DESIRED_GOAL, mask_key
 from scme_tf.common.tensors import Nest
 from scme_tf.environments.spaces import FLOAT32_MAX, spec_of, stack_observations
 from scme_tf.nn.fields import Categories, Image, Numbers, fields_of
@@ -103,7 +103,14 @@ def measure_observations(space: spaces.Space, samples: Sequence[Any]) -> list[Ob
         for index, (spec, values) in enumerate(arrays)
         if values is not mask and values[0].size
     )
-    return [units for units in found if units]
+    measured = {units.leaf: units for units in found if units}
+    paths = [*tf.__internal__.nest.yield_flat_paths(declared)]
+    goals = [paths.index((key,)) for key in (ACHIEVED_GOAL, DESIRED_GOAL) if (key,) in paths]
+    if len(goals) == 2 and (shared := next(filter(None, map(measured.get, goals)), None)):
+        measured |= {
+            leaf: shared._replace(leaf=leaf) for leaf in goals
+        }  # One may replace the other.
+    return [*measured.values()]
 
 
 def _measure(index: int, spec: BoundedArraySpec, values: np.ndarray) -> ObservationUnits | None:

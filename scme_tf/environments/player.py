@@ -71,7 +71,14 @@ class Player:
         self._resets, self.length = self._resets + 1, 0
         if self.seeds_globals:
             self._seed_globals()
-        match self.env.reset(seed=None if self._seeded else self._seed):
+        try:
+            result = self.env.reset(seed=None if self._seeded else self._seed)
+        except TypeError as error:
+            if "reset() got an unexpected keyword" not in str(error):
+                raise
+            signature = "def reset(self, *, seed=None, options=None)"
+            raise UsageError(f"{error}. Gymnasium expects `{signature}`.") from None
+        match result:
             case observation, {} as info:
                 self.observation, self.info = observation, info
             case other:
@@ -80,7 +87,7 @@ class Player:
         self._actions: list = []
         self._return = 0.0
         if self._own_reward:
-            self._own_reward.own_return = 0.0
+            self._own_reward.own_return = None
         self.step_type = FIRST
 
     def step(self, action: Any) -> tuple[int, float, float]:
@@ -101,9 +108,8 @@ class Player:
         except TypeError, ValueError:
             expected = "(observation, one reward, terminated, truncated, info dict)"
             raise _malformed("step", expected, result) from None
-        self._return = (
-            self._own_reward.own_return if self._own_reward else self._return + self.reward
-        )
+        own = self._own_reward.own_return if self._own_reward else None
+        self._return = self._return + self.reward if own is None else own
         if self.length <= MAX_RECORDED_STEPS:
             self._actions.append(action)
         if has_ended:

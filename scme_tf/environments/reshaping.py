@@ -1,5 +1,6 @@
 """Users' wrappers that reshape rewards or normalise observations, kept from harming a run."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,12 +30,12 @@ class OwnReward(gymnasium.Wrapper):
     """Adds up the task's rewards, beneath wrappers that may reshape them.
 
     Attributes:
-        own_return: Since this was last set to 0.
+        own_return: Since this was last set to None, which it stays if wrappers step past this.
     """
 
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(env)
-        self.own_return = 0.0
+        self.own_return: float | None = None
 
     # The wrapper above expects the task itself here, so other attributes are the task's.
 
@@ -52,7 +53,8 @@ class OwnReward(gymnasium.Wrapper):
 
     def step(self, action: Any) -> Any:
         result = self.env.step(action)
-        self.own_return += float(result[1])
+        with contextlib.suppress(TypeError, ValueError, LookupError):  # `Player` names the fault.
+            self.own_return = (self.own_return or 0.0) + float(result[1])
         return result
 
 
@@ -60,19 +62,22 @@ def own_reward_of(env: gymnasium.Env) -> OwnReward | None:
     return next((x for x in reversed([*layers(env)]) if isinstance(x, OwnReward)), None)
 
 
-def keep_own_reward(env: gymnasium.Env, is_registered: bool) -> gymnasium.Env:
-    """Puts `OwnReward` beneath the reward wrappers that an environment came with.
+def keep_own_reward(env: gymnasium.Env, is_whole: bool) -> gymnasium.Env:
+    """Puts `OwnReward` beneath the wrappers that an environment came with.
 
-    A registered task may define its very reward in one, so there only Gymnasium's two count.
+    Args:
+        env: As it was made.
+        is_whole: Whether its wrappers are part of the task, as a registered one's or a class's
+            are. Then only Gymnasium's two that rescale rewards are not.
     """
-
-    def reshapes(layer: gymnasium.Wrapper) -> bool:
-        is_stock = isinstance(layer, wrappers.NormalizeReward | wrappers.ClipReward)
-        is_bonus = type(layer).__name__.endswith("Bonus")
-        is_other = isinstance(layer, gymnasium.RewardWrapper) or is_bonus
-        return is_stock or (is_other and not is_registered)
-
-    if found := [*filter(reshapes, layers(env))]:
+    chain = [*layers(env)]
+    rescaling = (wrappers.NormalizeReward, wrappers.ClipReward)
+    found: list[gymnasium.Wrapper] = [x for x in chain if isinstance(x, rescaling)]
+    if not is_whole:  # `gymnasium.make` puts these directly around a registered task.
+        around = (wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.TimeLimit)
+        made = [x for x in chain if isinstance(x, around)] or chain
+        found = sorted([*found, *made[-1:]], key=chain.index)
+    if found:
         found[-1].env = OwnReward(found[-1].env)
     return env
 

@@ -12,7 +12,6 @@ from scme_tf.runs.choices import Choices
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.gin_files import read
 from scme_tf.runs.run import Run
-from scme_tf.runs.spec import RunSpec
 from scme_tf.tasks import EnvMaker, label_of
 
 _DEFAULT: Any = ...
@@ -40,7 +39,7 @@ def train(
 
     Args:
         env: A task's name or Gymnasium id, an `Env` class, or a function that returns an `Env`.
-        agent: A name such as `ppo`, `dqn` or `sac`, or a gin file. By default the best for the task.
+        agent: A name such as `ppo`, `dqn` or `sac`, or a gin file. By default the task's best.
         curiosity: A method's name, a gin file, a `Curiosity` class, or None for no bonus. By
             default `scme-plus`, but none for `slot-dqn`.
         steps: The budget in steps of the environment. By default the task's own.
@@ -77,7 +76,7 @@ def train(
         init_from,
     )
     folder = RunFolder(root_dir or _unused_folder(env or choices.default_env))
-    with trust.no_code_from(folder, choices.over(RunSpec()).modules):
+    with trust.no_code_from(folder, choices.named_modules):
         asked = identity.with_stored_data(choices, folder).resolve()
         table = trust.table_for(identity.continued(asked, folder), folder)
         from scme_tf.runs.trainer import Trainer
@@ -125,7 +124,7 @@ def load(
     )
     folder = RunFolder(root_dir)
     spec = identity.applied_to_stored(choices, folder)
-    return Run(folder, spec, best, choices.over(RunSpec()).modules)
+    return Run(folder, spec, best, choices.named_modules)
 
 
 def _unused_folder(env: str | EnvMaker) -> Path:

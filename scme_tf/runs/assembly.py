@@ -16,7 +16,7 @@ from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.gin_table import GinTable, blame_configuration
 from scme_tf.runs.settings import RunSettings
 from scme_tf.runs.spec import RunSpec
-from scme_tf.tasks import family_of, label_of, make_task
+from scme_tf.tasks import Family, family_of, label_of, make_task
 from scme_tf.training.evaluation import Evaluation
 from scme_tf.training.loop import Loop
 from scme_tf.training.model import Model
@@ -43,7 +43,7 @@ class Assembly:
     def task(self, **options: Any) -> gymnasium.Env:
         """A new environment, with any further options."""
         more = {"options": self.table.spec.task.options | options} if options else {}
-        with self.table:
+        with self.table, blame_configuration():
             env = self.table.configured(make_task)(
                 self.settings.env, self.settings.data_dir, **more
             )
@@ -81,9 +81,13 @@ class Assembly:
             changes = {} if episodes is None else {"episodes": episodes}
             return self.table.configured(Evaluation)(**changes)
 
+    def family(self, env: gymnasium.Env) -> Family:
+        name = self.settings.env
+        return family_of(name if isinstance(name, str) and family_of(name).prefixes else env)
+
     def describe_data(self, env: gymnasium.Env) -> dict[str, Any]:
         """The family's record of the data. Its summary goes to the user instead."""
-        data = family_of(env).describe_data(env)
+        data = self.family(env).describe_data(env)
         _show_once(data.pop("summary", None))
         return data
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scme_tf.common.errors import require
-from scme_tf.runs import gin_files, gin_table
+from scme_tf.runs import gin_files, gin_table, migrations
 from scme_tf.runs.gin_files import GIN_DIR, find_file
 from scme_tf.runs.spec import RunSpec
 from scme_tf.runs.values import Symbol, plain, replace_leaves
@@ -59,7 +59,7 @@ class Choices:
     @property
     def default_env(self) -> str:
         """The user's data may lend its name to the task."""
-        data_dir, options = str(self.data_dir or ""), dict(self.options or {})
+        _, data_dir, options = self.over(RunSpec()).task
         names = (family.name_for_data(data_dir, options) for family in families() if data_dir)
         return next(filter(None, names), DEFAULT_ENV)
 
@@ -72,6 +72,9 @@ class Choices:
 
     def flags(self) -> RunSpec:
         values = {name: plain(getattr(self, name)) for name in ("env", "seed", "episodes", "steps")}
+        for name in ("episodes", "steps"):  # As in steps=1e5.
+            if isinstance(values[name], float) and values[name].is_integer():
+                values[name] = int(values[name])
         for name in ("data_dir", "init_from"):
             path = getattr(self, name)
             values[name] = path and str(Path(path).expanduser().resolve())
@@ -81,6 +84,18 @@ class Choices:
     def sources(self) -> list[Path | str]:
         return [*map(find_file, self.gin_files), *self.gin_params]
 
+    @property
+    def named_modules(self) -> list[str]:
+        """Those that the user names, unlike those that a stored run's `config.gin` does."""
+        own = [s for s in self.sources if isinstance(s, str) or not gin_files.is_stored(s)]
+        files = (self.agent, self.curiosity)
+        own += [
+            find_file(name)
+            for name in files
+            if isinstance(name, str | Path) and str(name).endswith(".gin")
+        ]
+        return (gin_files.read(*own) | self.flags()).modules
+
     def own_gin(self) -> RunSpec:
         """The gin files, the single bindings, and then the settings."""
         spec = gin_files.read(*self.sources)
@@ -88,16 +103,21 @@ class Choices:
 
     def over(self, spec: RunSpec) -> RunSpec:
         """Another spec with these choices applied, apart from the agent and the method."""
-        changed = spec | (self.flags() | self.own_gin()).as_asked()
-        if not self.options:
+        own = (self.flags() | self.own_gin()).as_asked()
+        changed = migrations.move_the_search_columns(spec | own)
+        if not (self.options or own.get("Run.search_by")):
             return changed
-        changed = changed.with_options(replace_leaves(dict(self.options), plain))
+        changed = changed.with_options(replace_leaves(dict(self.options or {}), plain))
         return changed | changed.where("make_task.options".__eq__).as_asked()
 
     def resolve(self) -> RunSpec:
         """The agent's file, its family's, the pair's and the method's, with the choices on top."""
         asked = self.over(RunSpec.of({"Run.env": self.default_env}))
         self.check_data_is_used(was_named="Run.env" in asked.asked)
+        require(
+            not self.data_dir or Path(self.data_dir).expanduser().exists(),
+            f"The data at {self.data_dir} does not exist. Give its place with --data_dir.",
+        )
         family, agent = _family_and_agent(asked, self.agent or _shipped_agent(asked))
         agent_file = find_file(agent, "agents")
         names = (family.name, f"{family.name}-{agent_file.stem}")

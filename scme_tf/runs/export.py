@@ -19,7 +19,6 @@ from scme_tf.runs import checkpoints, runtime
 from scme_tf.runs.assembly import Assembly
 from scme_tf.runs.folder import EXPORT_RECORD
 from scme_tf.runs.migrations import FORMAT_VERSION
-from scme_tf.tasks import family_of
 from scme_tf.training.model import Model
 
 _RESERVED = ("self", "lstm_h", "lstm_c")
@@ -148,14 +147,13 @@ def describe_environment(assembly: Assembly, model: Model) -> dict[str, Any]:
         "env": assembly.env_name,
         "settings": dict((assembly.task_settings or assembly.table.spec).bindings),
         "action_names": [*map(str, names)] if isinstance(names, list | tuple) else None,
-        **{name: options[name] for name in family_of(env).data_options if name in options},
+        **{name: options[name] for name in assembly.family(env).data_options if name in options},
     }
 
 
-def read_variables(model: Model, export: Path) -> None:
-    """Gives the model the weights of an export, whose graph is left unread."""
-    variables = tf.train.Checkpoint(**_variables(model))
-    checkpoints.restore(export / "variables", {"variables": variables})
+def export_variables(model: Model) -> tf.train.Checkpoint:
+    """The model's variables, as an export names them."""
+    return tf.train.Checkpoint(**_variables(model))
 
 
 class Exporter:
@@ -163,7 +161,7 @@ class Exporter:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._variables = tf.train.Checkpoint(**_variables(model))
+        self._variables = export_variables(model)
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def prepare(self) -> Path:

@@ -10,7 +10,6 @@ from scme_tf.common.randomness import derive_seed
 from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.runs.assembly import Assembly
 from scme_tf.runs.gin_table import GinTable
-from scme_tf.tasks import family_of
 from scme_tf.training.random_actions import random_actions
 
 
@@ -25,7 +24,7 @@ def evaluate_fixed_policy(
 
     def task() -> gymnasium.Env:
         env = assembly.task()
-        return env if name == "random" else family_of(env).handcrafted(env)
+        return env if name == "random" else assembly.family(env).handcrafted(env)
 
     seed, evaluation = assembly.settings.seed, assembly.evaluation(episodes)
     generator = np.random.default_rng(derive_seed(seed, "evaluation actions"))

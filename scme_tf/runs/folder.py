@@ -11,7 +11,7 @@ from scme_tf.runs.migrations import FORMAT_VERSION, HEADER, upgrade, version_of
 from scme_tf.runs.spec import RunSpec
 
 POSITION = ("steps", "train_episodes", "seconds")  # The rest of a line of metrics is its scores.
-EXPORT_RECORD = "environment.json"
+EXPORT_RECORD, SWEEP_FILE = "environment.json", "sweep.json"
 
 
 def scores_of(line: dict[str, float]) -> dict[str, float]:
@@ -115,9 +115,12 @@ class RunFolder:
             return result
 
     def finished_result(self, budget: tuple[str, int]) -> dict[str, Any] | None:
-        """The result, if the run has stopped as solved or has used at least this budget."""
-        result = self.read_result()
-        is_done = result and (result.get("solved") or result["used"][budget[0]] >= budget[1])
+        """The result, if the run is solved, has used this budget, or was stopped within it."""
+        result, (unit, amount) = self.read_result(), budget
+        if not result:
+            return None
+        was_stopped = result.get("stopped") and result["budget"].get(unit, 0) >= amount
+        is_done = result.get("solved") or was_stopped or result["used"][unit] >= amount
         return result if is_done else None
 
     def write_result(self, result: dict[str, Any]) -> None:

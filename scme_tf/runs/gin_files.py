@@ -36,6 +36,11 @@ def find_file(name: str | Path, kind: str = "", beside: Path | None = None) -> P
     raise UsageError(f"Cannot find the gin file {name}.")
 
 
+def is_stored(path: Path) -> bool:
+    """Whether a run wrote it."""
+    return path.read_bytes().startswith(migrations.HEADER.encode())
+
+
 def read(*sources: Path | str) -> RunSpec:
     """Gin files and single bindings, in order."""
     return to_spec(statement for source in sources for statement in source_statements(source))

@@ -100,7 +100,8 @@ class GinTable:
         for scope, selector in asked:
             if _is_users(_home(selector)):
                 values |= _named(scope, selector, self._table["_CONFIG"][scope, selector])
-        return RunSpec.of(values) | self.used()
+        used = RunSpec.of(values) | self.used()
+        return used | self.spec.where(lambda name: name in used and name in dict(self.spec.given))
 
     def has_effect(self, name: str) -> bool:
         """Whether a binding, however its name is spelt, is in `complete`."""

@@ -10,6 +10,7 @@ from scme_tf.runs.choices import Choices
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.migrations import FORMAT_VERSION, upgrade
 from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.values import GIVEN
 from scme_tf.tasks import family_of
 
 _BUDGETS = ("Run.episodes", "Run.steps")
@@ -36,7 +37,8 @@ def with_stored_data(choices: Choices, folder: RunFolder) -> Choices:
 def continued(spec: RunSpec, folder: RunFolder) -> RunSpec:
     """The spec with what the folder's run keeps unless told otherwise.
 
-    That is its budget, where its weights came from and, if an earlier release began it, that release's defaults.
+    That is its budget, where its weights came from and, if an earlier release began it, that
+    release's defaults.
     """
     if not folder.config.exists():
         return spec
@@ -72,6 +74,8 @@ def require_same_run(folder: RunFolder, asked: RunSpec, complete: RunSpec) -> No
     differences.sort(key=lambda line: (not line.startswith("  Run."), "not set" in line))
     if len(differences) > 8:
         differences[8:] = [f"  and {len(differences) - 8} more"]
+    if any(line.count(GIVEN) > 1 for line in differences):
+        differences.append("A value that was given in Python has other code or content.")
     advice = f"{folder.path} holds a different run. Choose another folder, or repeat its settings:"
     require(not differences, "\n".join([advice, *differences]))
 

@@ -3,11 +3,12 @@
 import contextlib
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
 from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.values import format_value
 from scme_tf.tasks import family_of
 
 FORMAT_VERSION = 5
@@ -51,7 +52,7 @@ def upgrade(spec: RunSpec, version: int) -> RunSpec:
         (2, _name_marios_grey),
         (4, _drop_the_action_share),
         (5, _drop_stock_defaults),
-        (5, _move_the_search_columns),
+        (5, move_the_search_columns),
         (5, _read_tables_as_written),
         (5, _leave_atari_raw),
     ):
@@ -89,7 +90,7 @@ def _drop_stock_defaults(spec: RunSpec) -> RunSpec:
     return spec.where(acts)
 
 
-def _move_the_search_columns(spec: RunSpec) -> RunSpec:
+def move_the_search_columns(spec: RunSpec) -> RunSpec:
     """They were a setting of the run, and are an option of the task."""
     columns, spec = spec.get("Run.search_by"), spec.where("Run.search_by".__ne__)
     return _with_default_options(spec, search_by=columns) if columns else spec
@@ -114,11 +115,20 @@ def comparable(settings: dict[str, str], env: str, version: int) -> dict[str, st
         spec = upgrade(RunSpec.of({"Run.env": env}) | spec, version)
     if version < 4 and "SCMEPlus.horizon" in spec:
         spec |= RunSpec.of({"SCMEPlus.rarity": "before 0.4.0"})
-    found = dict(spec.with_options(spec.task.options).bindings)  # In the order of their names.
+    found, options = dict(spec.bindings), dict(sorted(spec.task.options.items()))
+    if not options.get("search_by"):  # With a rules file, these leave a clean table as it is.
+        options = {k: v for k, v in options.items() if k not in ("tidy", "benchmark_goals")}
+    if spec.task.options:
+        found["make_task.options"] = format_value(options or None)
     if found.pop("Run.data_dir", None) and spec.task.data_dir:
         found["data"] = PurePath(spec.task.data_dir).name
     as_before = {(name, repr(value)) for name, (_, value, _) in _LATER_SETTINGS.items()}
     return dict(sorted(found.items() - as_before))
+
+
+def assumed_data(settings: dict[str, str], known: Collection[str]) -> dict[str, str]:
+    """Until format 5, runs kept no checksum. If all others on a task agree on one, it is theirs."""
+    return {"data": min(known)} | settings if len(known) == 1 else settings
 
 
 def measured_later(env: str) -> set[str]:

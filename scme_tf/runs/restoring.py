@@ -1,7 +1,6 @@
 """A stored run's model, built anew from its settings. Only variables are read, never a graph."""
 
 import functools
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,16 +11,15 @@ from scme_tf.common.files import reading
 from scme_tf.environments.stand_in import StandIn
 from scme_tf.runs import checkpoints, identity, trust
 from scme_tf.runs.assembly import Assembly
-from scme_tf.runs.export import Exporter, describe_environment, read_variables
+from scme_tf.runs.export import Exporter, describe_environment, export_variables
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.policy import Policy
 from scme_tf.runs.spec import RunSpec
-from scme_tf.runs.values import GIVEN
+from scme_tf.runs.values import name_of_task
+from scme_tf.runs.weights import Weights
 from scme_tf.tasks import family_of
 from scme_tf.training.evaluation import Evaluator
 from scme_tf.training.model import reads_task
-
-_ATTEMPTS = 5  # A run in training replaces its files while they are read.
 
 
 class Restored:
@@ -30,7 +28,7 @@ class Restored:
     Args:
         folder: Holds the run.
         spec: The folder's own, with any changes.
-        best: Whether to read `best/`, rather than the checkpoint or else `policy/`.
+        weights: What to read.
         with_task: If False, a stand-in takes the task's place where it can.
         with_curiosity: Acting needs no curiosity model, which may fit fewer tasks than the policy.
     """
@@ -39,15 +37,14 @@ class Restored:
         self,
         folder: RunFolder,
         spec: RunSpec,
-        best: bool,
+        weights: Weights,
         with_task: bool,
         with_curiosity: bool = False,
     ) -> None:
-        self._folder, self._best, self._spec = folder, best, spec
-        self._source()
+        require(weights.source, f"{folder.path} has saved no weights yet.")
+        self._folder, self._spec = folder, spec
         spaces = None if with_task else folder.read_task().get("spaces")
-        with_curiosity = with_curiosity and not best and bool(folder.checkpoint_folders())
-        if with_curiosity:
+        if with_curiosity and weights.is_checkpoint:
             spec |= RunSpec.of({"Run.environment_pays": True})
         else:
             spec |= RunSpec.of({"Run.curiosity": None})
@@ -64,7 +61,7 @@ class Restored:
                 self.assembly.table.require_imports()
             self.model = self.assembly.model(stored=folder)
             self._require_fit()
-        self._read()
+        self._read(weights)
 
     def evaluate(
         self, episodes: int | None, seed: int | None, on_episode: Callable[[gymnasium.Env], None]
@@ -117,46 +114,22 @@ class Restored:
             )
         identity.require_same_meaning(self._folder, task, self.assembly.env_name)
 
-    def _source(self) -> Path:
-        folder = self._folder
-        saved = [folder.best] if self._best else folder.checkpoint_folders()
-        require(saved or folder.policy.is_dir(), f"{folder.path} has no checkpoint yet.")
-        return saved[-1] if saved else folder.policy
-
-    def _read(self) -> None:
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            source = self._source()
-            stamp = _stamp(source)
-            try:
-                if source.parent == self._folder.checkpoints:
-                    checkpoints.restore(source, {"model": self.model.state})
-                else:
-                    read_variables(self.model, source)
-                if stamp == _stamp(source):
-                    return
-            except UsageError:
-                if stamp and stamp == _stamp(source) or not attempts_left:
-                    trained, now = self._folder.read_spec().task.name, self._spec.task.name
-                    require(
-                        trained == now or callable(now) and "Run.env" not in self._spec.asked,
-                        f"A policy for {trained!r} does not fit {self.assembly.env_name!r}.",
-                    )
-                    raise
-            time.sleep(0.05)
-        raise UsageError(f"{self._folder.path} is being saved too often to be read. Try again.")
-
-
-def _stamp(folder: Path) -> tuple[int, int] | None:
-    """Changes when the folder is replaced or removed."""
-    try:
-        status = folder.stat()
-    except FileNotFoundError:
-        return None
-    return status.st_ino, status.st_mtime_ns
+    def _read(self, weights: Weights) -> None:
+        variables = self.model.state if weights.is_checkpoint else export_variables(self.model)
+        try:
+            checkpoints.restore(weights.prefix.parent, {weights.prefix.name: variables})
+        except UsageError as error:
+            trained, now = self._folder.read_spec().task.name, self._spec.task.name
+            require(
+                name_of_task(trained) == name_of_task(now),
+                f"A policy for {name_of_task(trained)!r} does not fit {name_of_task(now)!r}.",
+            )
+            cause = str(error).replace(str(weights.prefix.parent), str(weights.source))
+            raise UsageError(cause) from None
 
 
 def _without_task(spec: RunSpec) -> RunSpec:
     """Less the settings of the task, which may name what this process lacks."""
-    name = str(spec.task.name).removeprefix(GIVEN).rpartition(":")[2]
+    name = name_of_task(spec.task.name).rpartition(":")[2]
     kept = spec.where(lambda name: not name.startswith("make_task."))
     return kept | RunSpec.of({"Run.env": name})

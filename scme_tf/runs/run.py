@@ -12,14 +12,18 @@ from scme_tf.common.errors import require, require_counts, require_flags
 from scme_tf.runs import export_targets, runtime, trust
 from scme_tf.runs.folder import RunFolder, scores_of
 from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.weights import Weights
 
 if TYPE_CHECKING:
     from scme_tf.runs.policy import Policy
     from scme_tf.runs.restoring import Restored
 
 
+_TASK = ("Run.env", "Run.data_dir", "make_task.options", "make_task.wrappers")
+
+
 class Run:
-    """A run's results and its policy, which is read from the folder at its first use.
+    """A run's results and its policy, as they were when it was opened.
 
     Attributes:
         root_dir: Its folder.
@@ -42,6 +46,7 @@ class Run:
             f"{folder.path} has no best/. A run keeps one from its first evaluation, since 0.5.0.",
         )
         self.evaluation = scores_of(line or {})
+        self._weights = Weights(folder, best)
 
     def __repr__(self) -> str:
         return f"Run({str(self.root_dir)!r}, evaluation={self.evaluation})"
@@ -76,10 +81,9 @@ class Run:
         path = Path(output).expanduser().resolve()
         with self._guarded():
             kind = export_targets.check(path, format)
-            is_unnamed = (
-                str(self.spec.task.name).startswith("%") and "Run.env" not in self.spec.asked
-            )
-            (self._without_task if is_unnamed else self._with_task).export(path, kind)
+            stored = self._folder.read_spec()
+            keeps_task = all(self.spec.texts.get(name) == stored.texts.get(name) for name in _TASK)
+            (self._without_task if keeps_task else self._with_task).export(path, kind)
         return path
 
     def record_video(self, output: str | Path) -> Path:
@@ -88,8 +92,9 @@ class Run:
         require(
             path.suffix.lower() in (".mp4", ".gif"), f"A video is an .mp4 or a .gif, not {path}."
         )
+        weights = Weights(self._folder, self._best, whole=True)
         with self._guarded():
-            self._restore(with_task=True, with_curiosity=True).record_video(path)
+            self._restore(weights, with_task=True, with_curiosity=True).record_video(path)
         return path
 
     def make_env(self) -> gymnasium.Env:
@@ -99,16 +104,16 @@ class Run:
 
     @functools.cached_property
     def _with_task(self) -> Restored:
-        return self._restore(with_task=True)
+        return self._restore(self._weights, with_task=True)
 
     @functools.cached_property
     def _without_task(self) -> Restored:
-        return self._restore(with_task=False)
+        return self._restore(self._weights, with_task=False)
 
-    def _restore(self, **needs: Any) -> Restored:
+    def _restore(self, weights: Weights, **needs: Any) -> Restored:
         from scme_tf.runs.restoring import Restored
 
-        return Restored(self._folder, self.spec, self._best, **needs)
+        return Restored(self._folder, self.spec, weights, **needs)
 
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -26,7 +26,7 @@ from scme_tf.runs.folder import RunFolder, scores_of
 from scme_tf.runs.gin_table import GinTable
 from scme_tf.runs.latents import write_latents
 from scme_tf.runs.monitor import Monitor
-from scme_tf.runs.warm_start import copy_weights
+from scme_tf.runs.warm_start import copy_weights, source_of
 from scme_tf.training.evaluation import Evaluator
 
 _log = logging.getLogger(__name__)
@@ -51,7 +51,9 @@ class Trainer:
     def __init__(self, table: GinTable, folder: RunFolder | None = None) -> None:
         self._assembly = assembly = Assembly(table)
         self.table, self.settings = table, assembly.settings
-        self.model = assembly.model(stored=folder)
+        is_new = not (folder and folder.config.exists())
+        source = self.settings.init_from  # Its weights expect observations in its units.
+        self.model = assembly.model(stored=source_of(source)[0] if source and is_new else folder)
         self.loop = assembly.loop(self.model)
         with table:
             self.evaluate = Evaluator(self.model, assembly.evaluation())
@@ -102,7 +104,7 @@ class Trainer:
         self._require_same_run(folder)
         if not folder.finished_result(self.settings.budget):
             if self.settings.init_from and not folder.checkpoint_folders():
-                copy_weights(Path(self.settings.init_from), self.model, self.table.spec)
+                copy_weights(self.settings.init_from, self.model, self.table.spec)
             with self.table:
                 self._exporter.prepare()  # What cannot be exported is found before training.
                 if not folder.config.exists():
@@ -142,6 +144,11 @@ class Trainer:
 
     def _open(self, folder: RunFolder, say: Callable[[str], None]) -> None:
         """Picks up where the folder's run stopped, and marks it as unfinished."""
+        require(
+            not folder.checkpoints.is_symlink(),
+            f"{folder.checkpoints} is a link, and saving would delete files where it leads. Copy "
+            "them in, or link the whole run folder.",
+        )
         if saved := folder.checkpoint_folders():
             self._restore(saved[-1])
             if "replay" in self._variables and not any(saved[-1].glob("replay.*")):
@@ -205,6 +212,7 @@ class Trainer:
         seconds = round(time.monotonic() - self._started, 2)
         line = {"steps": used["steps"], "train_episodes": used["episodes"], "seconds": seconds}
         self._metrics.append(line := line | evaluation)
+        self._export(folder.policy, line)
         if not (best := folder.read_best()) or _rank(line) >= _rank(best):
             self._export(folder.best, line)
         folder.write_metrics(self._metrics)
@@ -254,7 +262,7 @@ class Trainer:
                 "raise Evaluation.max_episode_steps.",
                 f"{last['cut_off']:.0%}",
             )
-        self._export(folder.policy, last)
+        self._export(folder.policy, last)  # Resuming from an earlier checkpoint leaves a later one.
         result = {
             "env": self._assembly.env_name,
             "agent": self.settings.agent_name,

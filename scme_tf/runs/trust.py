@@ -8,47 +8,59 @@ from pathlib import Path
 from typing import Any
 
 from scme_tf.common.errors import MissingPackage, require
-from scme_tf.runs import gin_table
-from scme_tf.runs.folder import RunFolder
+from scme_tf.runs import gin_files, gin_table
+from scme_tf.runs.folder import SWEEP_FILE, RunFolder
 from scme_tf.runs.migrations import FORMAT_VERSION
 from scme_tf.runs.spec import RunSpec
 
 # The rest of TF-Agents has configurables that load stored graphs, or write files.
 _LIBRARY_PARTS = ("tf_agents.networks.", "tf_agents.keras_layers.")
+_INSTALLED = (f"{sys.prefix}/", f"{sys.base_prefix}/lib/python")
+
+_named_by_user = {"scme_tf"}
 
 
-class _NotFrom:
-    """A finder that finds nothing, and objects to what the usual one would find in a folder."""
+def _holds_runs(place: Path) -> bool:
+    config = RunFolder(place).config
+    return (config.is_file() and gin_files.is_stored(config)) or (place / SWEEP_FILE).is_file()
 
-    def __init__(self, folder: Path, trusted: Collection[str]) -> None:
-        self._places = {folder.absolute(), folder.resolve()}
-        self._trusted = {module.partition(".")[0] for module in (*trusted, "scme_tf")}
+
+class _NotFromRuns:
+    """A finder that finds nothing, and objects to what the usual one would find among runs."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._places = {folder.absolute(), folder.resolve()} if folder else set()
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
-        found = (
-            None if name.partition(".")[0] in self._trusted else PathFinder.find_spec(name, path)
-        )
-        if not (found and found.origin) or found.origin.startswith(f"{sys.prefix}/"):
+        if name.partition(".")[0] in _named_by_user:
             return
-        files = Path(found.origin).absolute(), Path(found.origin).resolve()
-        if any(file.is_relative_to(place) for file in files for place in self._places):
-            raise MissingPackage(
-                f"{found.origin} lies in the run's folder, and no code is run from there. If you "
-                "trust it, move it elsewhere."
-            )
+        if path is not None and all(entry.startswith(_INSTALLED) for entry in path):
+            return
+        found = PathFinder.find_spec(name, path)
+        if not (found and found.origin) or found.origin.startswith(_INSTALLED):
+            return
+        depth = name.count(".") + 1 + (found.submodule_search_locations is not None)
+        for file in (Path(found.origin).absolute(), Path(found.origin).resolve()):
+            if self._places & {*file.parents} or any(map(_holds_runs, file.parents[:depth])):
+                raise MissingPackage(
+                    f"{found.origin} lies in the run's folder, and no code is run from there. If "
+                    f'you trust it, move it elsewhere, or name it: --gin_param="import {name}".'
+                )
 
 
 @contextlib.contextmanager
-def no_code_from(folder: RunFolder, trusted: Collection[str] = ()) -> Iterator[None]:
-    """Keeps every import out of a run's folder, but for the modules that the user has named."""
-    finder: Any = _NotFrom(folder.path, trusted)
-    if folder.config.exists():
-        sys.meta_path.insert(0, finder)
+def no_code_from(folder: RunFolder | None = None, named: Collection[str] = ()) -> Iterator[None]:
+    """Keeps imports out of this run's folder, and out of any other run's or sweep's.
+
+    The modules that the user has `named` are theirs, wherever they lie.
+    """
+    _named_by_user.update(module.partition(".")[0] for module in named)
+    finder: Any = _NotFromRuns(folder.path if folder and folder.config.exists() else None)
+    sys.meta_path.insert(0, finder)
     try:
         yield
     finally:
-        with contextlib.suppress(ValueError):
-            sys.meta_path.remove(finder)
+        sys.meta_path.remove(finder)
 
 
 def table_for(spec: RunSpec, folder: RunFolder) -> gin_table.GinTable:

@@ -4,13 +4,13 @@ import dataclasses
 import math
 import os
 import re
-import zlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from gin import config_parser
 
+from scme_tf.runs.digests import digest
 from scme_tf.tasks import label_of
 
 GIVEN = "%python/"  # Starts the mark that stands in `config.gin` for a value that gin cannot spell.
@@ -67,6 +67,11 @@ def replace_leaves(value: Any, function: Callable[[Any], Any]) -> Any:
     return function(value)
 
 
+def name_of_task(name: Any) -> str:
+    """For results: the name of a class or function that stands in a spec, or the task's own."""
+    return name.name if isinstance(name, Symbol) else label_of(name)
+
+
 def plain(leaf: Any) -> Any:
     """NumPy's numbers and paths as Python's numbers and text."""
     if isinstance(leaf, os.PathLike):
@@ -99,6 +104,4 @@ def _spelt(leaf: Any) -> Any:
     if is_literal(leaf):
         return leaf
     name = re.sub(r"\W", "", label_of(leaf), flags=re.ASCII) or "value"
-    if not hasattr(leaf, "__name__"):  # Its content tells one run from another.
-        name += f"_{zlib.crc32(re.sub(r'0x[0-9a-f]+', '', repr(leaf)).encode()):08x}"
-    return Symbol(GIVEN + name)
+    return Symbol(f"{GIVEN}v{digest(leaf)}/{name if name[0].isalpha() else '_' + name}")

@@ -9,10 +9,18 @@ from scme_tf.runs import trust
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.restoring import Restored
 from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.weights import Weights
 from scme_tf.training.model import Model
 
 
-def copy_weights(source: Path, model: Model, spec: RunSpec) -> None:
+def source_of(name: str) -> tuple[RunFolder, bool]:
+    """The run that a path names, and whether it names its `best/`."""
+    path = Path(name)
+    is_best = path.name == "best" and RunFolder(path.parent).config.exists()
+    return RunFolder(path.parent if is_best else path), is_best
+
+
+def copy_weights(source: str, model: Model, spec: RunSpec) -> None:
     """Copies the policy with its observation statistics and, for the same agent, its critics.
 
     Args:
@@ -20,12 +28,12 @@ def copy_weights(source: Path, model: Model, spec: RunSpec) -> None:
         model: That of the new run. Its optimisers and its curiosity model stay new.
         spec: The new run's. It supplies what the other's was given in Python.
     """
-    is_best = source.name == "best" and RunFolder(source.parent).config.exists()
-    folder = RunFolder(source.parent if is_best else source)
+    folder, is_best = source_of(source)
     stored = folder.read_spec()
     given = spec.where(lambda name: name in dict(spec.given) and name in stored)
-    with trust.no_code_from(folder, spec.modules):
-        theirs = Restored(folder, stored | given.as_asked(), is_best, with_task=False).model
+    with trust.no_code_from(folder):
+        weights = Weights(folder, is_best, whole=True)
+        theirs = Restored(folder, stored | given.as_asked(), weights, with_task=False).model
     shapes = [[tuple(v.shape) for v in m.actor.variables] for m in (theirs, model)]
     differing = [f"{a} there and {b} here" for a, b in zip(*shapes, strict=False) if a != b]
     require(
@@ -38,7 +46,7 @@ def copy_weights(source: Path, model: Model, spec: RunSpec) -> None:
     _assign(model.actor.variables, theirs.actor.variables)
     agent.initialize()  # A target network follows.
     ours, others = ([v for v in a.variables if v.dtype.is_floating] for a in (agent, theirs.agent))
-    has_critics = not is_best and folder.checkpoint_folders() and type(agent) is type(theirs.agent)
+    has_critics = weights.is_checkpoint and type(agent) is type(theirs.agent)
     if has_critics and [v.shape for v in ours] == [v.shape for v in others]:
         _assign(ours, others)
 

@@ -86,8 +86,9 @@ class Family:
         raise UsageError("This task has no handcrafted policy. Dialogue tasks have one.")
 
 
-def families() -> list[Family]:
-    return [kind() for kind in Family.__subclasses__()]
+def families(base: type[Family] = Family) -> list[Family]:
+    """A subclass comes before the family that it refines."""
+    return [family for kind in base.__subclasses__() for family in (*families(kind), kind())]
 
 
 def family_of(task: str | gymnasium.Env) -> Family:

@@ -1,11 +1,14 @@
 """From a name, a class or a function to a Gymnasium environment."""
 
+import sys
+import traceback
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 
-from scme_tf.common.errors import UsageError, require
+from scme_tf.common.errors import UsageError, require, short_message
 from scme_tf.environments.noisy_tv import NoisyTV
 from scme_tf.environments.reshaping import OwnReward, keep_own_reward, without_normalising
 from scme_tf.tasks.family import NOISY_TV, EnvMaker, family_of, label_of
@@ -32,7 +35,7 @@ def make_task(
     )
     try:
         env = _make(name, data_dir, options or {})
-        env = keep_own_reward(env, is_registered=isinstance(name, str))
+        env = keep_own_reward(env, is_whole=isinstance(getattr(name, "func", name), str | type))
         if wrappers:
             env = OwnReward(env)
             for wrapper in wrappers:
@@ -41,7 +44,13 @@ def make_task(
     except UsageError:
         raise
     except (Exception, SystemExit) as error:
-        raise UsageError(f"Cannot make the environment {label_of(name)!r}: {error}") from error
+        *_, last = traceback.extract_tb(error.__traceback__)
+        is_theirs = not last.filename.startswith((sys.prefix, str(Path(__file__).parents[1])))
+        place = f" in {Path(last.filename).name}, line {last.lineno}" * is_theirs
+        cause = short_message(error)
+        raise UsageError(
+            f"Cannot make the environment {label_of(name)!r}{place}: {cause}"
+        ) from error
     return without_normalising(env)
 
 

@@ -142,7 +142,10 @@ class OffPolicyLoop(Loop):
         for index, player in enumerate(self.collectors[0].env.players):
             finished = player.env.get_wrapper_attr("finished")
             for ago in np.flatnonzero(step_type[index, ::-1] == StepType.LAST):
-                found.append((index, int(ago), finished.pop()))
+                episode = finished.pop()
+                if units := self._reward_units:
+                    episode = episode._replace(reward=(episode.reward - units.origin) / units.unit)
+                found.append((index, int(ago), episode))
             finished.clear()  # Resuming plays a finished episode again.
         return found
 

@@ -162,7 +162,14 @@ def test_a_sweep_outlives_failures_saves_when_stopped_and_skips_what_is_finished
 
 def test_no_state_of_a_task_passes_from_one_run_or_evaluation_to_the_next(tmp_path):
     common = Choices(steps=1500, gin_params=SMALL)
-    jobs = sweep.plan(tmp_path, common, envs=["toy_tasks:Curriculum-v0"], methods=["none"], seeds=2)
+    jobs = sweep.plan(
+        tmp_path,
+        common,
+        envs=["toy_tasks:Curriculum-v0"],
+        agents=["dqn"],
+        methods=["none"],
+        seeds=2,
+    )
     assert [sweep.execute(job) for job in jobs] == [None, None]
     first, second = (RunFolder(job.folder).read_metrics() for job in jobs)
     assert [line["train_episodes"] for line in first] == [line["train_episodes"] for line in second]

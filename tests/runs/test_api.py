@@ -19,7 +19,7 @@ from minigrid.envs import EmptyEnv
 
 import scme_tf
 from scme_tf import UsageError
-from scme_tf.runs import checkpoints
+from scme_tf.runs.digests import digest
 from scme_tf.runs.folder import RunFolder
 
 SMALL = {"Evaluation.count": 4, "Evaluation.episodes": 3, "OnPolicyLoop.rollout_steps": 8}
@@ -127,7 +127,8 @@ def test_returning_false_ends_the_run_in_good_order_and_it_can_go_on(quick):
     assert stopped.metrics == seen and len(seen) == 2
     assert json.loads((stopped.root_dir / "result.json").read_text())["stopped"]
     assert stopped.evaluate() == stopped.evaluation
-    assert outcome(quick())[0] == outcome(quick(name="whole"))[0]
+    assert quick().metrics == seen
+    assert quick(steps=2e3).metrics[:2] == seen and stopped.evaluate() == stopped.evaluation
 
 
 @pytest.mark.parametrize(
@@ -233,16 +234,51 @@ def test_the_best_policy_is_kept_beside_the_last(quick, tmp_path):
     assert other.export(tmp_path / "out") == run.export(tmp_path / "out")
 
 
-def test_a_checkpoint_that_training_replaces_meanwhile_is_no_damage(quick, monkeypatch):
-    run, restore = quick(), checkpoints.restore
+def test_a_run_opened_in_training_has_the_weights_of_its_latest_scores(quick, tmp_path):
+    opened = []
+    eager = {"ActorCriticAgent.learning_rate": 0.05, "Run.checkpoint_seconds": 0}
+    quick(settings=eager, on_evaluation=lambda _: opened.append(scme_tf.load(tmp_path / "run")))
+    scores = [run.evaluation for run in opened[::3]]
+    assert [run.evaluate() for run in opened[::3]] == scores and scores[0] != scores[1]
 
-    def too_late(checkpoint, variables):
-        if checkpoint.name == "000001":
-            checkpoint.rename(checkpoint.with_name("000002"))
-        restore(checkpoint, variables)
 
-    monkeypatch.setattr(checkpoints, "restore", too_late)
-    assert run.evaluate() == run.evaluation
+def test_weights_that_training_replaces_as_they_are_read_are_no_damage(quick, monkeypatch):
+    run, copy = quick(), Path.copy_into
+    shutil.rmtree(run.root_dir / "policy")
+
+    def too_late(path, target):
+        if path.parent.name == "000001":
+            path.parent.rename(path.parent.with_name("000002"))
+        copy(path, target)
+
+    monkeypatch.setattr(Path, "copy_into", too_late)
+    assert scme_tf.load(run.root_dir).evaluate() == run.evaluation
+
+
+def test_a_function_with_other_content_is_another_run(quick):
+    def maker(length):
+        return lambda: toy_tasks.Corridor(length)
+
+    assert quick(maker(3)).metrics == quick(maker(3)).metrics
+    with pytest.raises(UsageError, match="other code or content"):
+        quick(maker(4))
+
+
+def test_digests_follow_content_and_not_state():
+    def made(source, **names):
+        exec(source, names)
+        return digest(names["thing"])
+
+    def net(units):
+        return tf.keras.Sequential([tf.keras.layers.Dense(units)])
+
+    counting = "def thing():\n global n; n += 1; log.append(n); return SIZE"
+    assert made(counting, n=0, log=[], SIZE=1) == made(counting, n=5, log=[1], SIZE=1)
+    assert made(counting, n=0, log=[], SIZE=1) != made(counting, n=0, log=[], SIZE=2)
+    kind = "class Own:\n size = {}\n def step(self): return {}\nthing = lambda: Own()"
+    assert len({made(kind.format(*pair)) for pair in ((1, 1), (1, 1), (2, 1), (1, 2))}) == 3
+    assert digest(net(3)) == digest(net(3)) != digest(net(4))
+    assert digest(np.eye(40)) != digest(np.eye(40) * (np.arange(40) != 20))
 
 
 @pytest.mark.parametrize("agent", ["a2c", "dqn"])

@@ -149,3 +149,9 @@ def test_blocks_scopes_includes_and_windows_line_ends_are_read(tmp_path):
 def test_the_default_agent_follows_the_task(choices, agent, method):
     spec = Choices(**choices).resolve()
     assert (spec.get("Run.agent_name"), spec.texts["Run.curiosity"]) == (agent, method)
+
+
+def test_search_columns_may_be_bound_on_the_run():
+    settings = {"Run.data_dir": "/shop/products.csv", "Run.search_by": ["size"]}
+    task = Choices(settings=settings).resolve().task
+    assert task == ("dialogue/env3-products", "/shop/products.csv", {"search_by": ["size"]})

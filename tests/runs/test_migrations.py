@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 import scme_tf
-from scme_tf import UsageError
+from scme_tf import RunSpec, UsageError
 from scme_tf.experiments.report.records import find_runs
 from scme_tf.experiments.report.study import Study
 from scme_tf.runs.choices import Choices
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.identity import continued
+from scme_tf.runs.migrations import HEADER
 
 
 @pytest.fixture
@@ -141,3 +142,15 @@ def test_a_new_seed_of_a_format_4_experiment_is_reported_with_it(tmp_path, train
     new.write_spec(trainer(gin_files=[old.config], gin_params=["Run.seed = 1"]).spec)
     assert "DqnAgent" in old.config.read_text() and "DqnAgent" not in new.config.read_text()
     assert len({str(run.settings) for run in find_runs(tmp_path)}) == 1
+
+
+def test_a_new_seed_on_the_same_rules_file_is_reported_with_those_of_format_4(tmp_path):
+    old, new = format_4("dqn", tmp_path), RunFolder(tmp_path / "new")
+    spec = old.read_spec() | RunSpec.of({"Run.env": "dialogue/env1-Own", "Run.data_dir": "/data"})
+    old.result.unlink()
+    old.config.write_text(f"{HEADER}4\n{spec.to_gin()}")
+    new.path.mkdir()
+    new.write_spec(spec)
+    new.write_task({"checksums": ["ab" * 32]})
+    first, second = find_runs(tmp_path)
+    assert first.settings == second.settings and first.settings["data"] == "abababab"

@@ -8,6 +8,7 @@ import pytest
 
 import scme_tf
 from scme_tf import UsageError
+from scme_tf.runs import trust
 
 STORED = Path(__file__).with_name("format-4") / "dqn"
 PAYLOAD = "open({!r}, 'w').close()"
@@ -25,6 +26,7 @@ def theirs(tmp_path, monkeypatch):
     for place in (tmp_path, folder):
         monkeypatch.syspath_prepend(place)
     monkeypatch.chdir(folder)
+    monkeypatch.setattr(trust, "_named_by_user", {"scme_tf"})
     yield folder
     for name in ("payload", "theirs", "mine"):
         sys.modules.pop(name, None)
@@ -75,3 +77,30 @@ def test_modules_outside_it_work_and_so_does_one_that_the_user_names(theirs):
     add(theirs, "import payload")
     assert scme_tf.load(theirs, gin_params=["import payload"]).evaluate(1)
     assert (theirs.parent / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["report", "export"])
+def test_working_inside_it_runs_no_module_that_a_library_merely_tries(theirs, command, name):
+    for tried in ("winreg", "_winapi", "jax"):
+        shutil.copy(theirs / "payload.py", theirs / f"{tried}.py")
+    done = command(name, "--root_dir=.", *["--output=../out"] * (name == "export"), cwd=theirs)
+    assert done.returncode == 0 and not (theirs.parent / "ran").exists()
+
+
+def test_a_sweeps_folder_and_a_repeated_runs_are_data_too(theirs, tmp_path):
+    add(theirs, "import theirs.payload")
+    with pytest.raises(UsageError, match="lies in the run's folder"):
+        scme_tf.train(root_dir=tmp_path / "new", gin_files=[theirs / "config.gin"])
+    run = shutil.copytree(theirs, tmp_path / "deep").rename(theirs / "seed-0")
+    (theirs / "config.gin").rename(theirs / "sweep.json")
+    with pytest.raises(UsageError, match="lies in the run's folder"):
+        scme_tf.load(run).evaluate()
+    assert not (tmp_path / "ran").exists()
+
+
+def test_checkpoints_that_lead_elsewhere_are_not_written(theirs, tmp_path):
+    (theirs / "checkpoints").rename(tmp_path / "victim")
+    (theirs / "checkpoints").symlink_to(tmp_path / "victim")
+    with pytest.raises(UsageError, match="is a link"):
+        scme_tf.train("CartPole-v1", root_dir=theirs, steps=5000)
+    assert (tmp_path / "victim/000001/state.json").exists()

@@ -1,5 +1,6 @@
 """Tasks and wrappers as other people write them."""
 
+import functools
 import json
 
 import gin
@@ -49,6 +50,13 @@ def test_reward_wrappers_shape_training_and_leave_the_score_alone():
     halved = lambda env: wrappers.TransformReward(env, lambda reward: reward / 2)  # noqa: E731
     assert first_episode(make_task(toy_tasks.Corridor, wrappers=[Doubled])) == ([5, 5, 5], 3)
     assert first_episode(make_task(lambda: halved(toy_tasks.Corridor()))) == ([0.5] * 3, 3)
+    for made in (
+        lambda: Doubled(toy_tasks.Corridor()),
+        lambda: halved(gymnasium.make("Corridor-v0")),
+    ):
+        assert first_episode(make_task(made))[1] == 3
+    whole = functools.partial(Doubled, toy_tasks.Corridor())
+    assert first_episode(make_task(whole)) == ([5, 5, 5], 15)
     normalised = make_task("toy_tasks:Corridor-v0", wrappers=[wrappers.NormalizeReward, halved])
     rewards, score = first_episode(normalised)
     assert score == 3 != sum(rewards)

@@ -1,5 +1,6 @@
 """Finding the runs under a folder, and reading each into one small record."""
 
+import collections
 import dataclasses
 import json
 import math
@@ -12,13 +13,12 @@ from typing import Any
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.files import reading
 from scme_tf.experiments.report.metrics import when_absent
-from scme_tf.experiments.sweep.record import SWEEP_FILE
 from scme_tf.runs import migrations
-from scme_tf.runs.folder import RunFolder
+from scme_tf.runs.folder import SWEEP_FILE, RunFolder
 from scme_tf.runs.identity import FREE_TO_CHANGE
 from scme_tf.runs.migrations import FORMAT_VERSION
 from scme_tf.runs.spec import RunSpec
-from scme_tf.runs.values import GIVEN
+from scme_tf.runs.values import name_of_task
 from scme_tf.tasks import family_of
 
 REPORT_FOLDER, COMPACT_FILE = "report", "runs.jsonl"
@@ -129,6 +129,15 @@ def find_runs(root_dir: Path | str) -> list[RunRecord]:
 
     plans = {plan.folder: plan for plan in planned}
     runs = [_with_plan(run, plans.pop(run.folder, None)) for run in found]
+    data: dict[str, set[str]] = collections.defaultdict(set)
+    for run in runs:
+        data[run.env] |= {run.settings["data"]} if "data" in run.settings else set()
+    runs = [
+        dataclasses.replace(run, settings=migrations.assumed_data(run.settings, data[run.env]))
+        if run.settings and data[run.env]
+        else run
+        for run in runs
+    ]
     return sorted([*runs, *plans.values()], key=lambda run: run.folder)
 
 
@@ -175,7 +184,7 @@ def _read_run(folder: RunFolder, name: str) -> RunRecord:
 def _describe(folder: RunFolder) -> dict[str, Any]:
     """The names, the budget and the settings that a folder gives its run."""
     spec = folder.read_spec()
-    env = str(spec.task.name).removeprefix(GIVEN)
+    env = name_of_task(spec.task.name)
     label = re.split("[@/.]", spec.texts.get("Run.curiosity", "None"))[-1].lower()
     method = re.sub(r"^scme(?=mi$|plus$)", "scme-", label)
     budgets = [(unit, spec.get(f"Run.{unit}")) for unit in ("episodes", "steps")]

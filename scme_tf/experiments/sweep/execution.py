@@ -33,7 +33,7 @@ def execute(job: Job, patience: float = 0.0) -> str | None:
 def _train(job: Job) -> None:
     gc.collect()  # The last run's networks and environments, which refer to each other.
     folder = RunFolder(job.folder)
-    with trust.no_code_from(folder, job.spec.modules):
+    with trust.no_code_from(folder, job.modules):
         table = trust.table_for(identity.continued(job.spec, folder), folder)
         from scme_tf.runs.trainer import Trainer
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scme_tf.common.errors import require, require_counts
-from scme_tf.runs import gin_files
+from scme_tf.runs import gin_files, trust
 from scme_tf.runs.choices import DEFAULT_CURIOSITY, DEFAULT_ENV, Choices
 from scme_tf.runs.spec import RunSpec
 
@@ -28,12 +28,14 @@ class Job:
     Attributes:
         setup: Its spec less the seed. Runs that share one can share compiled code.
         names: Its `env`, `agent`, `curiosity` and `seed`, for the record.
+        modules: Those that the user has named.
         varied: The settings that come from the grid.
     """
 
     folder: Path
     setup: RunSpec
     names: dict[str, Any]
+    modules: tuple[str, ...] = ()
     varied: tuple[str, ...] = ()
 
     @property
@@ -105,12 +107,12 @@ class Sweep:
                 common, env=env, agent=agent, curiosity=method, seed=seeds[0], gin_params=params
             )
             setup = without_seed(choices.resolve()).where(lambda n: not n.startswith("Sweep."))
-            varied = tuple(gin_files.read(*point).texts)
+            modules, varied = tuple(choices.named_modules), tuple(gin_files.read(*point).texts)
             names = {"env": env, "agent": Path(agent).stem, "curiosity": Path(method).stem}
             parts = [env.replace("/", "-"), names["agent"], names["curiosity"], *point]
             for seed in seeds:
                 folder = root.joinpath(*map(_folder_name, parts), f"seed-{seed}")
-                job = Job(folder, setup, names | {"seed": seed}, varied)
+                job = Job(folder, setup, names | {"seed": seed}, modules, varied)
                 require(
                     jobs.setdefault(folder, job) == job, f"Two different runs would share {folder}."
                 )
@@ -118,7 +120,8 @@ class Sweep:
 
 
 def _default_agent(choices: Choices) -> str:
-    return choices.resolve().get("Run.agent_name")
+    with trust.no_code_from(named=choices.named_modules):
+        return choices.resolve().get("Run.agent_name")
 
 
 def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:

@@ -11,10 +11,8 @@ import tqdm
 
 from scme_tf.common.files import exclusively, reading, write_text
 from scme_tf.experiments.sweep.grid import Job
-from scme_tf.runs.folder import RunFolder
+from scme_tf.runs.folder import SWEEP_FILE, RunFolder
 from scme_tf.runs.migrations import FORMAT_VERSION
-
-SWEEP_FILE = "sweep.json"
 
 type Outcome = tuple[Job, str | None]  # A job, and why it failed if it did.
 type Place = Callable[[Sequence[Job]], Generator[Outcome]]  # Does jobs, and yields each as it ends.

@@ -68,7 +68,7 @@ class Curiosity(tf.Module, abc.ABC):
         weight: float | None = None,
         learning_rate: float = 1e-3,
         batch_size: int = 256,
-        ignored: Sequence[str] = (DESIRED_GOAL,),
+        ignored: Sequence[str] = (DESIRED_GOAL, "mission"),
     ) -> None:
         super().__init__()
         require_non_negative(learning_rate=learning_rate)

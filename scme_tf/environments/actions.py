@@ -99,7 +99,7 @@ class ActionMap:
         self, space: spaces.Space, enumerate_choices: bool = False, rescale: bool = False
     ) -> None:
         require(
-            not isinstance(space, spaces.Dict | spaces.Tuple),
+            not isinstance(space, spaces.Dict | spaces.Tuple | spaces.Text),
             f"Actions must be one Box, Discrete, MultiDiscrete or MultiBinary, not {space}.",
         )
         self.is_one_choice = isinstance(space, spaces.Discrete)

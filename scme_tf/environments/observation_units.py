@@ -17,6 +17,7 @@ from scme_tf.common.errors import require
 from scme_tf.common.masks import ACHIEVED_GOAL, DESIRED_GOAL, mask_key
 from scme_tf.common.tensors import Nest
 from scme_tf.environments.spaces import FLOAT32_MAX, spec_of, stack_observations
+from scme_tf.environments.text import TEXT_SPEC, WORDS_SPEC, bag_of_words
 from scme_tf.nn.fields import Categories, Image, Numbers, fields_of
 
 LEAST_SPREAD, MOST_SIZE = 1e-12, 1e12  # Beyond these, float32 soon cannot hold the squares.
@@ -41,7 +42,7 @@ class ObservationUnits(NamedTuple):
 
 
 class Converter:
-    """Applies units to `[B, ...]` observations, as arrays or as tensors.
+    """Applies units to `[B, ...]` observations, as arrays or as tensors, and encodes their text.
 
     Attributes:
         given_spec: Of what it takes.
@@ -51,7 +52,11 @@ class Converter:
     def __init__(self, spec: Nest, units: Sequence[ObservationUnits]) -> None:
         paths = [*tf.__internal__.nest.yield_flat_paths(spec)]
         self.given_spec = self.spec = spec
-        self._steps = []
+        self._steps: list[tuple[tuple, Callable[[Any], Any]]] = []
+        for path, part in zip(paths, tf.nest.flatten(spec), strict=True):
+            if part is TEXT_SPEC:
+                self.spec = _changed(self.spec, path, lambda _: WORDS_SPEC)
+                self._steps.append((path, bag_of_words))
         for leaf, dtype, origin, unit, is_image in units:
             require(leaf < len(paths), "The task's observation is not the one that was measured.")
             limits: Any = np.iinfo(dtype) if dtype == "int64" else np.finfo(dtype)
@@ -101,7 +106,7 @@ def measure_observations(space: spaces.Space, samples: Sequence[Any]) -> list[Ob
     found = (
         _measure(index, spec, values)
         for index, (spec, values) in enumerate(arrays)
-        if values is not mask and values[0].size
+        if values is not mask and spec is not TEXT_SPEC and values[0].size
     )
     measured = {units.leaf: units for units in found if units}
     paths = [*tf.__internal__.nest.yield_flat_paths(declared)]

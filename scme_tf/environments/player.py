@@ -180,6 +180,8 @@ def _checksum(space: gymnasium.Space, value: Any) -> int:
     match space:
         case gymnasium.spaces.Dict():
             value = [_checksum(part, value[key]) for key, part in space.items()]
+        case gymnasium.spaces.Text():
+            return zlib.crc32(value.encode())
         case gymnasium.spaces.Tuple():
             value = [*map(_checksum, space, value, strict=False)]
     return zlib.crc32(np.asarray(value, float).tobytes())

@@ -10,6 +10,7 @@ from tf_agents.specs import BoundedArraySpec
 
 from scme_tf.common.errors import UsageError, require
 from scme_tf.common.tensors import Nest
+from scme_tf.environments.text import TEXT_SPEC
 from scme_tf.nn.fields import MIN_SHADES
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
@@ -32,6 +33,8 @@ def spec_of(space: spaces.Space, exact: bool = False) -> Nest:
             looks_like_bytes = space.dtype == np.uint8 and highest.min() >= MIN_SHADES
             kind = np.int32 if looks_like_bytes else space.dtype
             return BoundedArraySpec(space.shape, kind, space.start, highest)
+        case spaces.Text():
+            return TEXT_SPEC
         case spaces.MultiBinary():
             return BoundedArraySpec(space.shape, np.int8, 0, 1)
         case spaces.Box() if exact and not np.can_cast(space.dtype, np.float32):
@@ -48,7 +51,7 @@ def spec_of(space: spaces.Space, exact: bool = False) -> Nest:
             return BoundedArraySpec(space.shape, dtype, compact(low), compact(high))
     raise UsageError(
         f"Cannot use the space {type(space).__name__}. Supported are Box, Discrete, MultiDiscrete, "
-        "MultiBinary, and Dict or Tuple of these; remove or convert others with a wrapper."
+        "MultiBinary, Text, and Dict or Tuple of these; remove or convert others with a wrapper."
     )
 
 
@@ -75,6 +78,10 @@ def compact(bound: np.ndarray) -> np.ndarray:
 
 def stack_observations(spec: Nest, observations: Sequence[Any], name: str = "observation") -> Nest:
     """Batches one observation from each environment, and refuses any that does not fit."""
+    if spec is TEXT_SPEC:
+        for text in observations:
+            require(isinstance(text, str), f"The {name} must be text, not {text!r}.")
+        return np.array(observations, object)
     if not isinstance(spec, BoundedArraySpec):
         keys = list(spec) if isinstance(spec, dict) else range(len(spec))
         try:

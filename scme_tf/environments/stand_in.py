@@ -48,6 +48,8 @@ def _example(space: Any) -> Any:
             return tuple(map(_example, space))
         case spaces.Box():
             return np.clip(np.ones(space.shape, space.dtype), space.low, space.high)
+        case spaces.Text():
+            return ""
         case spaces.MultiBinary():
             return np.ones(space.shape, space.dtype)
     return space.start + (space.n if isinstance(space, spaces.Discrete) else space.nvec) - 1
@@ -69,6 +71,8 @@ def _describe(space: Any) -> dict[str, Any]:
             return {"kind": "Dict", "keys": [*keys], "parts": [*map(_describe, space.values())]}
         case spaces.Tuple():
             return {"kind": "Tuple", "parts": [*map(_describe, space)]}
+        case spaces.Text():
+            return {"kind": "Text", "max_length": space.max_length}
         case spaces.Box():
             kind, arrays = "Box", {"low": space.low, "high": space.high}
         case spaces.Discrete():
@@ -90,6 +94,8 @@ def _rebuild(data: dict[str, Any]) -> gymnasium.Space:
             return spaces.Dict([*zip(data["keys"], map(_rebuild, data["parts"]), strict=True)])
         case "Tuple":
             return spaces.Tuple(map(_rebuild, data["parts"]))
+        case "Text":
+            return spaces.Text(data["max_length"], min_length=0)
         case "Box":
             return spaces.Box(array("low"), array("high"), dtype=data["dtype"])
         case "Discrete":

@@ -10,6 +10,7 @@ from typing import Any
 from scme_tf.runs.spec import RunSpec
 from scme_tf.runs.values import format_value
 from scme_tf.tasks import family_of
+from scme_tf.tasks.minigrid import needs_mission
 
 FORMAT_VERSION = 5
 HEADER = "# scme_tf run folder, format "
@@ -55,6 +56,7 @@ def upgrade(spec: RunSpec, version: int) -> RunSpec:
         (5, move_the_search_columns),
         (5, _read_tables_as_written),
         (5, _leave_atari_raw),
+        (5, _drop_the_mission),
     ):
         if version < brought_by:
             spec = step(spec)
@@ -106,6 +108,12 @@ def _read_tables_as_written(spec: RunSpec) -> RunSpec:
 def _leave_atari_raw(spec: RunSpec) -> RunSpec:
     is_atari = family_of(str(spec.task.name)).name == "atari"
     return _with_default_options(spec, protocol=False) if is_atari else spec
+
+
+def _drop_the_mission(spec: RunSpec) -> RunSpec:
+    return (
+        _with_default_options(spec, mission=False) if needs_mission(str(spec.task.name)) else spec
+    )
 
 
 def comparable(settings: dict[str, str], env: str, version: int) -> dict[str, str]:

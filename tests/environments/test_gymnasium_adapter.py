@@ -127,5 +127,7 @@ def test_an_environment_that_cannot_close_only_warns(caplog):
 
 
 def test_an_unsupported_space_is_named():
-    with pytest.raises(UsageError, match="space Text"):
-        GymnasiumEnvironment(toy_tasks.Noise(spaces.Text(5), spaces.Discrete(2)))
+    with pytest.raises(UsageError, match="space Sequence"):
+        GymnasiumEnvironment(
+            toy_tasks.Noise(spaces.Sequence(spaces.Discrete(2)), spaces.Discrete(2))
+        )

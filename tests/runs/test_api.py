@@ -201,7 +201,9 @@ def test_an_environment_from_python_gets_its_familys_defaults(trainer):
         pass
 
     built = trainer(env=Room, agent="a2c", curiosity="none")
-    assert built.spec.get("Evaluation.sample") and "mission" not in str(built.model.time_step_spec)
+    assert (
+        built.spec.get("Evaluation.sample") and "mission" in built.model.time_step_spec.observation
+    )
 
 
 def test_the_best_policy_is_kept_beside_the_last(quick, tmp_path):

@@ -1,5 +1,6 @@
 """MiniGrid's view as categories."""
 
+import string
 from typing import Any
 
 import gymnasium
@@ -16,21 +17,24 @@ class CategoricalGrid(gymnasium.Wrapper):
 
     An episode that ends with a reward is a `success`.
 
+    Args:
+        env: A MiniGrid task.
+        mission: Whether the mission is observed, as `Text`.
+
     Attributes:
-        passes_mission: Whether the mission's text stays in the observation, for wrappers that
-            read it. It never stays in the observation space.
+        passes_mission: Whether it stays in the observation, if only for wrappers that read it.
     """
 
-    passes_mission = False
-
-    def __init__(self, env: gymnasium.Env) -> None:
+    def __init__(self, env: gymnasium.Env, mission: bool = False) -> None:
         super().__init__(env)
         use_quick_view(env.unwrapped)
-        self._has_mission = False
+        self._has_mission, self.passes_mission = False, mission
         if not isinstance(env.observation_space, spaces.Dict):
             return
         parts = {k: s for k, s in env.observation_space.items() if not isinstance(s, MissionSpace)}
         self._has_mission = len(parts) < len(env.observation_space)
+        if self._has_mission and mission:
+            parts["mission"] = spaces.Text(1000, min_length=0, charset=string.printable)
         own: Any = env.unwrapped.observation_space
         if id(parts.get("image")) == id(own["image"]):  # No wrapper has changed the view.
             codes = [len(OBJECT_TO_IDX), len(COLOR_TO_IDX), len(STATE_TO_IDX)]

@@ -1,0 +1,31 @@
+"""Text in an observation, as the words that it holds. No vocabulary is needed."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tf_agents.specs import ArraySpec, BoundedArraySpec
+
+BUCKETS = 512
+TEXT_SPEC = ArraySpec((), object)
+WORDS_SPEC = BoundedArraySpec((BUCKETS,), np.int8, 0, 1)
+
+
+def bag_of_words(texts: Any) -> Any:
+    """`[B]` strings to `[B, BUCKETS]` bits: one for each word, and each two in a row, by its hash.
+
+    Letter case and punctuation do not count. Takes and gives arrays, or tensors.
+    """
+    if isinstance(texts, np.ndarray):
+        return np.stack([*map(_bag_of_one, texts)])
+    spaced = tf.strings.regex_replace(tf.strings.lower(texts, "utf-8"), r"[^\p{L}\p{N}]+", " ")
+    terms = tf.strings.ngrams(tf.strings.split(spaced), [1, 2])
+    bits = tf.one_hot(tf.strings.to_hash_bucket_fast(terms.values, BUCKETS), BUCKETS)
+    counts = tf.math.unsorted_segment_sum(bits, terms.value_rowids(), terms.nrows())
+    return tf.cast(counts > 0, tf.int8)
+
+
+@functools.lru_cache(10_000)
+def _bag_of_one(text: str) -> np.ndarray:
+    return bag_of_words(tf.constant([text]))[0].numpy()

@@ -23,7 +23,7 @@ from scme_tf.nn.networks import MLP, Encoder, Layer, fresh_copy
 from scme_tf.nn.optimisation import keras_adam
 
 LOG_SCALE_LIMITS = (-10.0, 2.0)
-OPEN_REACH = 15.0  # How far from 0 an action goes on an open side, before the task's units.
+OPEN_REACH = 8.0  # How far from 0 an action goes on an open side, before the task's units.
 
 
 def squashed_log_prob(unsquashed: tf.Tensor, noise: tf.Tensor, log_scale: tf.Tensor) -> tf.Tensor:

@@ -8,6 +8,8 @@ from tf_agents.specs import ArraySpec, tensor_spec
 
 from scme_tf.common.errors import require
 
+EXPONENTS = "exponents"  # The name of an action spec whose open elements are logarithms.
+
 Nest = Any  # A tensor, array or spec, or dicts and tuples of them.
 
 

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from tf_agents.specs import BoundedArraySpec
 
 from scme_tf.common.errors import UsageError, require
+from scme_tf.common.tensors import EXPONENTS
 from scme_tf.environments.spaces import FLOAT32_MAX, compact, spec_of
 
 MAX_ENUMERATED_ACTIONS = 4096
@@ -18,14 +19,14 @@ MOST_EXPONENT = 40.0
 
 
 class ActionUnits:
-    """Turns an agent's u into `origin + slope u + up exp(u) - down exp(-u)`, element by element.
+    """Turns an agent's u into `origin + slope u + up exp(2u) - down exp(-2u)`, by element.
 
     | Range | u | Action |
     |---|---|---|
     | Of ordinary width, and near 0 | the same | u |
     | Any other that is bounded | -1 to 1 | spans the range |
-    | Open, with 0 inside | open | sinh u |
-    | Any other that is open | open | exp u away from the bound |
+    | Open, with 0 inside | open | sinh 2u |
+    | Any other that is open | open | exp 2u away from the bound |
 
     So on an open side, an action of any size is a few steps of u away.
 
@@ -61,7 +62,7 @@ class ActionUnits:
         self._bounds = [np.clip(bound, -most, most).astype(self._real) for bound in (low, high)]
         reach = np.where(is_bounded, 1.0, FLOAT32_MAX)
         own = np.where(is_ordinary, low, -reach), np.where(is_ordinary, high, reach)
-        self.spec = BoundedArraySpec(space.shape, np.float32, *map(compact, own))
+        self.spec = BoundedArraySpec(space.shape, np.float32, *map(compact, own), name=EXPONENTS)
         kind = np.int64 if self._is_whole else self._real
         self.task_spec = BoundedArraySpec(space.shape, kind, *map(compact, self._bounds))
 
@@ -74,7 +75,7 @@ class ActionUnits:
         )
         origin, slope, up, down = self._terms
         u = cast(clip(actions, self.spec.minimum, self.spec.maximum), self._real)
-        growth = exp(clip(u, -MOST_EXPONENT, MOST_EXPONENT))
+        growth = exp(clip(2 * u, -MOST_EXPONENT, MOST_EXPONENT))
         actions = clip(origin + slope * u + up * growth - down / growth, *self._bounds)
         return cast(rint(actions), np.int64) if self._is_whole else actions
 

@@ -25,7 +25,7 @@ def box(low, high, dtype=np.float32):
 
 def test_each_kind_of_range_has_its_own_map():
     actions = ActionMap(box([-2, 0, -INF, 5, -INF], [2, 1e6, INF, INF, -1]), rescale=True)
-    u = np.float32([[0.5, 0.5, np.log(2), np.log(2), -np.log(2)]])
+    u = np.float32([[1, 1, np.log(2), np.log(2), -np.log(2)]]) / 2
     np.testing.assert_allclose(actions(u), [[0.5, 750_000, 0.75, 7, -3]], rtol=1e-6)
 
 

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 import tensorflow as tf
+import toy_tasks
 from gymnasium import spaces
 from scaled_tasks import Cue, Menu
 
@@ -108,3 +109,18 @@ def test_ordinary_tasks_keep_their_own_units(name):
     model = Model(functools.partial(gymnasium.make, name), ppo)
     rewards = model.reward_units
     assert (model.units, rewards.origin, rewards.unit) == ([], 0, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("agent", ["ppo", "a2c"])
+def test_an_action_far_out_on_an_open_side_is_found(agent, tmp_path):
+    class Spend(toy_tasks.Corridor):
+        def __init__(self):
+            super().__init__(length=10)
+            self.action_space = spaces.Box(0, np.inf, (1,))
+
+        def step(self, action):
+            observation, _, *rest = super().step(action)
+            return observation, 1 - abs(float(action[0]) / 700 - 1), *rest
+
+    assert train(Spend, agent, tmp_path, None).evaluation["return"] > 8

@@ -114,9 +114,11 @@ class Trainer:
             if result := folder.finished_result(self.settings.budget):
                 unit = self.settings.budget[0]
                 return say(f"{folder.path} has finished, after {result['used'][unit]:,} {unit}.")
-            with self.table:
-                self._open(folder, say)
+            self._can_be_saved = False
             try:
+                with deferred_signals(), self.table:
+                    self._open(folder, say)
+                    self._can_be_saved = True
                 with Monitor(folder.tensorboard, self.loop, self.settings.budget, progress) as bar:
                     self._use_budget(folder, bar, on_evaluation)
             except BaseException as error:

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import sysconfig
 from collections.abc import Collection, Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -15,7 +16,10 @@ from scme_tf.runs.spec import RunSpec
 
 # The rest of TF-Agents has configurables that load stored graphs, or write files.
 _LIBRARY_PARTS = ("tf_agents.networks.", "tf_agents.keras_layers.")
-_INSTALLED = (f"{sys.prefix}/", f"{sys.base_prefix}/lib/python")
+_INSTALLED = (
+    f"{sysconfig.get_path('stdlib')}/",
+    *(f"{entry}/" for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))),
+)
 
 _named_by_user = {"scme_tf"}
 

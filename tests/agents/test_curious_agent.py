@@ -185,6 +185,7 @@ def test_stock_learner_checkpointer_and_policy_saver(method, tmp_path):
 
 
 @pytest.mark.parametrize("method", [Position, E3B, SCMEPlus])
+@pytest.mark.slow
 def test_the_bonus_reaches_a_minibatched_ppo_learner(method, tmp_path):
     def trained(weight):
         env = environment(toy_tasks.Corridor)

@@ -85,6 +85,7 @@ def test_it_learns_under_a_stock_driver_from_rollouts_of_unknown_length():
     assert "PPOClipAgent" not in gin.operative_config_str()
 
 
+@pytest.mark.slow
 def test_it_trains_on_rollouts_of_large_images():
     spec = BoundedTensorSpec([64, 64, 3], tf.uint8, 0, 255)
     agent = PPO(time_step_spec(spec), ACTION, epochs=1)

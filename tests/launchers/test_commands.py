@@ -52,6 +52,7 @@ def test_a_dialogue_run_learns_and_writes_a_whole_run_folder(command, tmp_path):
     assert 'System: inform(name="the copper anchor", phone="555 0172")' in served
 
 
+@pytest.mark.slow
 def test_fixed_policies(command):
     flags = ["--env=dialogue/env1-Cafes", "--episodes=101"]
     handcrafted, random = (

@@ -98,6 +98,7 @@ def test_a_slot_policy_leaves_its_table_for_other_domains_and_columns(tmp_path):
     assert slots("dialogue/env3-renamed", data_dir=SAMPLE) == ("colour",)
 
 
+@pytest.mark.slow
 def test_a_slot_policy_is_exported_for_a_table_that_it_never_saw(command, tmp_path):
     scme_tf.train("dialogue/env3-Hotels", episodes=1, root_dir=tmp_path / "run", **SLOTS)
     table = [f"--data_dir={SAMPLE}", "--search_by=colour,size", "--env=dialogue/env3-products"]

@@ -133,7 +133,10 @@ def test_returning_false_ends_the_run_in_good_order_and_it_can_go_on(quick):
 
 @pytest.mark.parametrize(
     ("stop", "error"),
-    [(lambda: 1 / 0, ZeroDivisionError), (lambda: signal.default_int_handler(2, None), KeyboardInterrupt)],
+    [
+        (lambda: 1 / 0, ZeroDivisionError),
+        (lambda: signal.default_int_handler(2, None), KeyboardInterrupt),
+    ],
 )
 def test_an_exception_in_the_callback_reaches_the_caller_after_a_save(quick, tmp_path, stop, error):
     with pytest.raises(error):

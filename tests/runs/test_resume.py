@@ -82,8 +82,16 @@ def test_kills_and_signals_at_several_moments_change_nothing(command, tmp_path):
     ("env", "agent", "method", "binding"),
     [
         ("CartPole-v1", "a2c", "e3b", "ActorCriticAgent.lstm_size = 4"),
-        ("Pendulum-v1", "ppo", "scme-mi", "OnPolicyLoop.rollout_steps = 16"),
-        ("CartPole-v1", "dqn", "e3b", "Run.environment_pays = True"),
+        pytest.param(
+            "Pendulum-v1",
+            "ppo",
+            "scme-mi",
+            "OnPolicyLoop.rollout_steps = 16",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "CartPole-v1", "dqn", "e3b", "Run.environment_pays = True", marks=pytest.mark.slow
+        ),
         pytest.param(
             "toy_tasks:Reach-v0", "sac", "rnd", "sac.hidden = [8]", marks=pytest.mark.slow
         ),

@@ -47,6 +47,7 @@ def assert_trains(train, env, agent, method, *bindings):
         ("MiniGrid-Empty-5x5-v0", "ppo", "e3b"),
     ],
 )
+@pytest.mark.slow
 def test_spaces_and_methods(train, env, agent, method):
     assert_trains(train, env, agent, method)
 

@@ -1,1 +1,1 @@
-"""The commands: flags and exit codes, and no logic."""
+"""The commands and their process. Each `main` imports what `--help` does not need."""

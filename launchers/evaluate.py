@@ -6,13 +6,14 @@ import json
 import scme_tf
 from scme_tf.common.errors import require
 from scme_tf.launchers.common import Parser, count, launch, task_and_gin
-from scme_tf.launchers.transcripts import Transcripts
-from scme_tf.runs import trust
-from scme_tf.runs.choices import Choices
-from scme_tf.runs.gin_table import GinTable
 
 
 def main(flags: argparse.Namespace) -> None:
+    from scme_tf.launchers.transcripts import Transcripts
+    from scme_tf.runs import trust
+    from scme_tf.runs.choices import Choices
+    from scme_tf.runs.gin_table import GinTable
+
     require((flags.root_dir is None) != (flags.agent is None), "Give either --root_dir or --agent.")
     if flags.root_dir:
         seed = {} if flags.seed is None else {"Run.seed": flags.seed}

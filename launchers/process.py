@@ -11,7 +11,6 @@ from typing import Any
 import wrapt
 
 from scme_tf.launchers import watchdog
-from scme_tf.runs import trust
 
 
 class Terminated(KeyboardInterrupt):
@@ -21,6 +20,8 @@ class Terminated(KeyboardInterrupt):
 @contextlib.contextmanager
 def prepared() -> Iterator[None]:
     """For a command's whole work. The working directory may be somebody else's run."""
+    from scme_tf.runs import trust
+
     _prepare_imports()
     with trust.no_code_from(), _terminable():
         yield

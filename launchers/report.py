@@ -4,11 +4,11 @@ import argparse
 
 from scme_tf.common.errors import require
 from scme_tf.launchers.common import Parser, launch
-from scme_tf.runs import gin_files
 
 
 def main(flags: argparse.Namespace) -> None:
-    from scme_tf.experiments.report import Report  # Slow to import, and --help has no use for it.
+    from scme_tf.experiments.report import Report
+    from scme_tf.runs import gin_files
 
     spec = gin_files.read(*map(gin_files.find_file, flags.gin_files), *flags.gin_params)
     for name in spec.texts:

@@ -6,13 +6,14 @@ import contextlib
 import functools
 import sys
 
-from scme_tf.experiments import sweep
-from scme_tf.launchers import workers
 from scme_tf.launchers.common import Parser, count, launch, task_and_gin
-from scme_tf.runs.choices import Choices
 
 
 def main(flags: argparse.Namespace) -> int:
+    from scme_tf.experiments import sweep
+    from scme_tf.launchers import workers
+    from scme_tf.runs.choices import Choices
+
     common = Choices(episodes=flags.episodes, steps=flags.steps, **task_and_gin(flags))
     axes = {name: getattr(flags, name) for name in ("envs", "agents", "methods", "seeds")}
     jobs = sweep.plan(flags.root_dir, common, grid=dict(flags.grid), **axes)

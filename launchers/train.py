@@ -5,13 +5,14 @@ import json
 
 import scme_tf
 from scme_tf.launchers.common import Parser, count, launch, task_and_gin
-from scme_tf.launchers.transcripts import Transcripts
-from scme_tf.runs.choices import DEFAULT_CURIOSITY, DEFAULT_ENV, Choices
-from scme_tf.runs.gin_files import shipped
-from scme_tf.runs.spec import RunSpec
+from scme_tf.runs.shipped import DEFAULT_CURIOSITY, DEFAULT_ENV, shipped
 
 
 def main(flags: argparse.Namespace) -> None:
+    from scme_tf.launchers.transcripts import Transcripts
+    from scme_tf.runs.choices import Choices
+    from scme_tf.runs.spec import RunSpec
+
     asked = Choices(flags.env, **task_and_gin(flags)).over(RunSpec.of({"Run.env": DEFAULT_ENV}))
     transcripts = Transcripts(flags.show, asked)
     names = ("env", "agent", "curiosity", "seed", "episodes", "steps", "root_dir", "init_from")

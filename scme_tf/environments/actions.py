@@ -42,6 +42,8 @@ class ActionUnits:
         # Many a task writes its type's largest number for infinity.
         most = min(float(limits.max), 2.0**62 if self._is_whole else 1e30)
         low, high = space.low.astype(float), space.high.astype(float)
+        if self._is_whole and space.dtype.itemsize < 4:  # But these are a device's real range.
+            most = 2.0**32
         has_low, has_high = low > -most, high < most
         is_bounded = has_low & has_high
         ends = np.where(has_low, low, 0.0), np.where(has_high, high, 0.0)

@@ -1,12 +1,17 @@
 """What a goal-conditioned episode would have paid for the goals that it reached."""
 
 import collections
+import contextlib
+import itertools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 
+from scme_tf.common.errors import UsageError
 from scme_tf.common.masks import ACHIEVED_GOAL, DESIRED_GOAL
+from scme_tf.environments.reshaping import layers
 
 
 def is_goal_conditioned(env: gymnasium.Env) -> bool:
@@ -41,9 +46,11 @@ class Hindsight(gymnasium.Wrapper):
     def __init__(self, env: gymnasium.Env, goals: int, longest: int) -> None:
         super().__init__(env)
         self._goals = goals
-        self._reward_of = env.get_wrapper_attr("compute_reward")
         has_ending = env.has_wrapper_attr("compute_terminated")
-        self._ends = env.get_wrapper_attr("compute_terminated") if has_ending else None
+        above = itertools.takewhile(lambda x: not hasattr(type(x), "compute_reward"), layers(env))
+        self._reshaping = [x.reward for x in above if isinstance(x, gymnasium.RewardWrapper)][::-1]
+        self._reward_of = self._of_one("compute_reward")
+        self._ends = self._of_one("compute_terminated") if has_ending else None
         self._episode: collections.deque[tuple[Any, dict, bool]] = collections.deque(maxlen=longest)
         self.finished: collections.deque[Relabelled] = collections.deque()
 
@@ -58,16 +65,36 @@ class Hindsight(gymnasium.Wrapper):
             self.finished.append(self._relabel())
         return result
 
+    def _of_one(self, name: str) -> Callable[[np.ndarray, np.ndarray, dict], float]:
+        """One of the task's functions, for one pair of goals, even if it takes only batches."""
+        function = self.env.get_wrapper_attr(name)
+
+        def call(achieved: np.ndarray, goal: np.ndarray, info: dict) -> float:
+            with contextlib.suppress(LookupError, TypeError, ValueError):
+                return np.asarray(function(achieved, goal, info)).item()
+            try:
+                return np.asarray(function(achieved[None], goal[None], [info])).item()
+            except (LookupError, TypeError, ValueError) as error:
+                raise UsageError(
+                    f"Hindsight needs {name}(achieved_goal, desired_goal, info) to give one "
+                    f"number, and it failed: {error!r}"
+                ) from error
+
+        return call
+
     def _relabel(self) -> Relabelled:
         steps = [*self._episode]
         generator = np.random.default_rng(int(self.np_random.random() * 2**53))
         left = np.arange(len(steps), 0, -1)[:, None]
         ahead = generator.integers(left, size=(len(steps), self._goals))
-        reward, discount = np.zeros((2, *ahead.shape), np.float32)
+        reward, discount = np.zeros((2, *ahead.shape))
         for (time, k), offset in np.ndenumerate(ahead):
             (achieved, info, terminated), goal = steps[time], steps[time + offset][0]
-            reward[time, k] = np.asarray(self._reward_of(achieved, goal, info)).item()
+            paid: Any = self._reward_of(achieved, goal, info)
+            for reshape in self._reshaping:
+                paid = reshape(paid)
+            reward[time, k] = paid
             if self._ends:
-                terminated = np.asarray(self._ends(achieved, goal, info)).item()
+                terminated = bool(self._ends(achieved, goal, info))
             discount[time, k] = not terminated
         return Relabelled(ahead, reward, discount)

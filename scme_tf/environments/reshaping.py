@@ -75,7 +75,7 @@ def keep_own_reward(env: gymnasium.Env, is_whole: bool) -> gymnasium.Env:
     found: list[gymnasium.Wrapper] = [x for x in chain if isinstance(x, rescaling)]
     if not is_whole:  # `gymnasium.make` puts these directly around a registered task.
         around = (wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.TimeLimit)
-        made = [x for x in chain if isinstance(x, around)] or chain
+        made = [x for x in chain if isinstance(x, around) and env.unwrapped.spec] or chain
         found = sorted([*found, *made[-1:]], key=chain.index)
     if found:
         found[-1].env = OwnReward(found[-1].env)

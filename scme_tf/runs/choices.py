@@ -9,12 +9,12 @@ from typing import Any
 
 from scme_tf.common.errors import require
 from scme_tf.runs import gin_files, gin_table, migrations
-from scme_tf.runs.gin_files import GIN_DIR, find_file
+from scme_tf.runs.gin_files import find_file
+from scme_tf.runs.shipped import DEFAULT_CURIOSITY, DEFAULT_ENV, GIN_DIR, shipped
 from scme_tf.runs.spec import RunSpec
 from scme_tf.runs.values import Symbol, plain, replace_leaves
 from scme_tf.tasks import EnvMaker, Family, families, family_of, make_task
 
-DEFAULT_ENV, DEFAULT_CURIOSITY = "dialogue/env3-Cafes", "scme-plus"
 NAMED_BY = {
     "agent": ("Run.agent", "Run.agent_name", "Run.loop"),
     "curiosity": ("Run.curiosity", "Run.curiosity_name"),
@@ -157,7 +157,7 @@ class Choices:
 def _shipped_agent(spec: RunSpec) -> str | None:
     """The agent that the user's gin names, as a run's `config.gin` does."""
     name = spec.get("Run.agent_name")
-    return name if name in gin_files.shipped("agents") else None
+    return name if name in shipped("agents") else None
 
 
 def _family_and_agent(spec: RunSpec, agent: str | Path | None) -> tuple[Family, str | Path]:

@@ -1,5 +1,9 @@
 """Telling one Python value from another across processes, where gin cannot spell them."""
 
+import argparse
+import collections
+import contextlib
+import dataclasses
 import dis
 import functools
 import re
@@ -7,12 +11,17 @@ import sysconfig
 import types
 import zlib
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib"))
-_ASSIGNMENTS = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
+_SETTINGS = (
+    *(int, float, str, tuple, list, dict, np.ndarray, np.generic, PurePath),
+    *(argparse.Namespace, types.SimpleNamespace, type, types.FunctionType),
+)
+_EDITS = {"append", "extend", "insert", "pop", "remove", "clear", "update", "setdefault"}
 _DEPTH = 6
 
 
@@ -48,7 +57,8 @@ def _content(value: Any, depth: int) -> Iterator[Any]:
         case _ if hasattr(value, "_flatten_layers"):  # A Keras network.
             for layer in value._flatten_layers():
                 public = {k: v for k, v in vars(layer).items() if k[0] != "_" and k != "built"}
-                yield from inside(type(layer), *filter(_is_setting, public.values()))
+                plain = [v for v in public.values() if _is_setting(v) and not isinstance(v, list)]
+                yield from inside(type(layer), *plain)
         case _ if hasattr(value, "__array__") and np.asarray(value).dtype != object:
             yield np.shape(value), zlib.crc32(np.asarray(value).tobytes())
         case _:
@@ -77,31 +87,34 @@ def _own_code(thing: Any) -> list[types.CodeType]:
 
 
 def _is_setting(value: Any) -> bool:
-    """Lists, and objects of other kinds, are as likely to be logs and connections."""
-    kinds = (bool, int, float, str, tuple, dict, np.ndarray, type, types.FunctionType)
-    return isinstance(value, kinds)
+    """Objects of other kinds are as likely to be connections and counters."""
+    return isinstance(value, _SETTINGS) or dataclasses.is_dataclass(value)
 
 
 def _settings_of(thing: Any, code: list[types.CodeType]) -> Iterator[Any]:
-    """Its defaults, and the outer values that it reads and never assigns."""
-    steps = [step for one in code for step in dis.get_instructions(one)]
-    assigned = {step.argval for step in steps if step.opname.startswith(_ASSIGNMENTS)}
-    edits_items = any(step.opname == "STORE_SUBSCR" for step in steps)
-    outer = {k: v for k, v in vars(thing).items() if k[0] != "_"} if isinstance(thing, type) else {}
+    """Its defaults, and the outer values that it reads and never changes."""
+    names: dict[str, set[str]] = collections.defaultdict(set)  # By the operation that uses them.
+    for step in (step for one in code for step in dis.get_instructions(one)):
+        names[step.opname].add(str(step.argval))
+    edits_items = "STORE_SUBSCR" in names or names["LOAD_ATTR"] & _EDITS
+
+    def is_fixed(value: Any) -> bool:
+        is_edited = edits_items and isinstance(value, dict | list | np.ndarray)
+        is_record = not isinstance(value, type) and hasattr(value, "__dict__")
+        is_edited = is_edited or (is_record and names["STORE_ATTR"] & vars(value).keys())
+        return _is_setting(value) and not is_edited and value is not thing
+
+    outer: dict[str, Any] = {}
     for function in _functions(thing):
         yield function.__defaults__, function.__kwdefaults__
-        names = function.__code__.co_names
-        outer |= {
-            name: function.__globals__[name] for name in names if name in function.__globals__
-        }
-        for name, cell in zip(
-            function.__code__.co_freevars, function.__closure__ or (), strict=True
-        ):
-            try:
+        scope = function.__globals__
+        outer |= {name: scope[name] for name in function.__code__.co_names if name in scope}
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        for name, cell in cells:
+            with contextlib.suppress(ValueError):  # It is not assigned yet.
                 outer[name] = cell.cell_contents
-            except ValueError:  # Not assigned yet.
-                continue
-    for name, value in outer.items():
-        may_change = name in assigned or (edits_items and isinstance(value, dict | np.ndarray))
-        if _is_setting(value) and not may_change and value is not thing:
+    assigned = names["STORE_GLOBAL"] | names["STORE_DEREF"]
+    yield from (value for name, value in outer.items() if name not in assigned and is_fixed(value))
+    for name, value in vars(thing).items() if isinstance(thing, type) else ():
+        if name[0] != "_" and name not in names["STORE_ATTR"] and is_fixed(value):
             yield value

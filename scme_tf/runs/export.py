@@ -195,6 +195,10 @@ class Exporter:
             not self._model.actor.initial_state(1),
             "TFLite is for feed-forward policies, and this one has an LSTM.",
         )
+        require(
+            all(spec.dtype != "float64" for spec in tf.nest.flatten(self._model.probe.given_spec)),
+            "TFLite cannot work in float64, which these observations need. Export a SavedModel.",
+        )
         with tempfile.TemporaryDirectory() as folder:
             self.write(Path(folder, "policy"), {})
             converter = tf.lite.TFLiteConverter.from_saved_model(

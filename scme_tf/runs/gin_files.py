@@ -7,15 +7,8 @@ from pathlib import Path
 from scme_tf.common.errors import UsageError, require
 from scme_tf.runs import migrations
 from scme_tf.runs.gin_text import Statement, statements, to_spec
+from scme_tf.runs.shipped import GIN_DIR, shipped
 from scme_tf.runs.spec import RunSpec
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-GIN_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "gin"
-
-
-def shipped(kind: str) -> list[str]:
-    """The short names in one folder of gin files."""
-    return sorted(path.stem for path in (GIN_DIR / kind).glob("*.gin"))
 
 
 def find_file(name: str | Path, kind: str = "", beside: Path | None = None) -> Path:

@@ -26,7 +26,7 @@ from scme_tf.runs.folder import RunFolder, scores_of
 from scme_tf.runs.gin_table import GinTable
 from scme_tf.runs.latents import write_latents
 from scme_tf.runs.monitor import Monitor
-from scme_tf.runs.warm_start import copy_weights, source_of
+from scme_tf.runs.warm_start import copy_weights, in_units_of
 from scme_tf.training.evaluation import Evaluator
 
 _log = logging.getLogger(__name__)
@@ -51,9 +51,9 @@ class Trainer:
     def __init__(self, table: GinTable, folder: RunFolder | None = None) -> None:
         self._assembly = assembly = Assembly(table)
         self.table, self.settings = table, assembly.settings
-        is_new = not (folder and folder.config.exists())
-        source = self.settings.init_from  # Its weights expect observations in its units.
-        self.model = assembly.model(stored=source_of(source)[0] if source and is_new else folder)
+        self.model = assembly.model(stored=folder)
+        if (source := self.settings.init_from) and not (folder and folder.config.exists()):
+            self.model = in_units_of(source, self.model, assembly)
         self.loop = assembly.loop(self.model)
         with table:
             self.evaluate = Evaluator(self.model, assembly.evaluation())

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import tensorflow as tf
 
 from scme_tf.common.errors import require
+from scme_tf.environments.observation_units import OFFSET_RATIO, ObservationUnits
 from scme_tf.runs import trust
+from scme_tf.runs.assembly import Assembly
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.restoring import Restored
 from scme_tf.runs.spec import RunSpec
@@ -13,11 +16,32 @@ from scme_tf.runs.weights import Weights
 from scme_tf.training.model import Model
 
 
-def source_of(name: str) -> tuple[RunFolder, bool]:
+def _source_of(name: str) -> tuple[RunFolder, bool]:
     """The run that a path names, and whether it names its `best/`."""
     path = Path(name)
     is_best = path.name == "best" and RunFolder(path.parent).config.exists()
     return RunFolder(path.parent if is_best else path), is_best
+
+
+def in_units_of(source: str, model: Model, assembly: Assembly) -> Model:
+    """The model, or one that takes observations in the units that the source's weights expect."""
+    folder = _source_of(source)[0]
+    folder.format_version()  # Refuses what is no run.
+    ours = {units.leaf: units for units in model.units or ()}
+    theirs = {u["leaf"]: ObservationUnits(**u) for u in folder.read_task().get("units", ())}
+    require(
+        ours.keys() == theirs.keys() and all(_are_alike(ours[i], theirs[i]) for i in ours),
+        f"The weights of {source} do not fit this run's: the two tasks' observations differ in "
+        "their shape, or far in their size or offset.",
+    )
+    return assembly.model(stored=folder) if theirs else model
+
+
+def _are_alike(ours: ObservationUnits, theirs: ObservationUnits) -> bool:
+    if np.shape(ours.unit) != np.shape(theirs.unit):
+        return False
+    distance = np.abs(np.subtract(ours.origin, theirs.origin, dtype=float))
+    return bool(np.all(distance <= OFFSET_RATIO * np.asarray(theirs.unit)))
 
 
 def copy_weights(source: str, model: Model, spec: RunSpec) -> None:
@@ -28,7 +52,7 @@ def copy_weights(source: str, model: Model, spec: RunSpec) -> None:
         model: That of the new run. Its optimisers and its curiosity model stay new.
         spec: The new run's. It supplies what the other's was given in Python.
     """
-    folder, is_best = source_of(source)
+    folder, is_best = _source_of(source)
     stored = folder.read_spec()
     given = spec.where(lambda name: name in dict(spec.given) and name in stored)
     with trust.no_code_from(folder):

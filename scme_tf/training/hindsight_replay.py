@@ -38,6 +38,10 @@ class HindsightReplay(Replay):
         self._relabelled.scatter_nd_update(rows[..., None], -tf.ones([*rows.shape, GOALS, 3]))
         super().add(steps)
 
+    def convert_rewards(self, factor: float, shift: float) -> None:
+        super().convert_rewards(factor, shift)
+        self._relabelled.assign(self._relabelled * [1.0, factor, 1.0] + [0.0, shift, 0.0])
+
     def relabel(self, episodes: Sequence[tuple[int, int, Relabelled]]) -> None:
         """Takes episodes, each after its environment and how many steps ago it ended."""
         now, rows, values = int(self.times_added.numpy()), [], []

@@ -1,5 +1,7 @@
 """The loop for agents that learn from replay."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
@@ -109,7 +111,8 @@ class OffPolicyLoop(Loop):
 
     def iterate(self) -> float | None:
         before = self.used[self._per]
-        steps = self._collect(self.collectors[0])
+        with self._replay_following_units():
+            steps = self._collect(self.collectors[0])
         seen = steps.time_step
         require(
             self._stacked_axis is None
@@ -144,10 +147,25 @@ class OffPolicyLoop(Loop):
             for ago in np.flatnonzero(step_type[index, ::-1] == StepType.LAST):
                 episode = finished.pop()
                 if units := self._reward_units:
-                    episode = episode._replace(reward=(episode.reward - units.origin) / units.unit)
+                    with self._replay_following_units():  # A sparse reward may show here first.
+                        units.observe(episode.reward.ravel().tolist())
                 found.append((index, int(ago), episode))
             finished.clear()  # Resuming plays a finished episode again.
-        return found
+        origin, unit = self._units()
+        return [(i, ago, e._replace(reward=(e.reward - origin) / unit)) for i, ago, e in found]
+
+    def _units(self) -> tuple[float, float]:
+        units = self._reward_units
+        return (units.origin, units.unit) if units else (0.0, 1.0)
+
+    @contextlib.contextmanager
+    def _replay_following_units(self) -> Iterator[None]:
+        """Brings the stored rewards to the units that hold afterwards."""
+        old_origin, old_unit = self._units()
+        yield
+        origin, unit = self._units()
+        if (origin, unit) != (old_origin, old_unit):
+            self.replay.convert_rewards(old_unit / unit, (old_origin - origin) / unit)
 
     def _store_and_update(self, steps: Steps, memory: Nest, count: tf.Tensor) -> tuple[Nest, Nest]:
         steps, memory = self._add_novelty(steps, memory)

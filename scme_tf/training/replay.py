@@ -75,6 +75,12 @@ class Replay(tf.Module):
             stops |= random.uniform([batch_size, self._n_steps - 1]) >= self._trace_decay
         return self._read_until(rows, stops)
 
+    def convert_rewards(self, factor: float, shift: float) -> None:
+        """Turns each stored reward r into `factor * r + shift`."""
+        stored = self._pack(self._columns).time_step
+        is_first = stored.step_type == int(StepType.FIRST)
+        stored.reward.assign(tf.where(is_first, 0.0, factor * stored.reward + shift))
+
     def _next_rows(self, count: int) -> tf.Tensor:
         """`[T, B]` places of the next T steps."""
         times = (self.times_added + tf.range(count, dtype=tf.int64)) % self._length

@@ -1,5 +1,6 @@
 import math
 
+import gymnasium
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -64,3 +65,24 @@ def test_a_robot_is_found_by_its_id_and_relabelled(trainer):
     pytest.importorskip("mujoco")
     built = trainer(env="FetchReach-v4", curiosity="none")
     assert built.settings.agent_name == "sac" and built.loop._relabels
+
+
+def test_relabelled_rewards_are_reshaped_and_set_the_unit_of_all_that_is_stored(trainer):
+    class Remote(toy_tasks.Reach):
+        """Its goal is out of reach, and it computes rewards only for batches."""
+
+        def step(self, action):
+            self.time, self.place = self.time + 1, self.place + action
+            return self._seen(), 0.0, False, self.time == 12, {}
+
+        def compute_reward(self, achieved, desired, info):
+            return 2.0**20 * (np.linalg.norm(achieved - desired, axis=1) < 0.3)
+
+    costly = [lambda env: gymnasium.wrappers.TransformReward(env, lambda reward: reward - 1)]
+    settings = {"OffPolicyLoop.updates": 0, "sac.hidden": [], "make_task.wrappers": costly}
+    loop = trainer(env=Remote, agent="sac", curiosity="none", settings=settings).loop
+    for _ in range(6):
+        loop.iterate()
+    steps, unit = loop.replay.sample(1000, loop._sampling).time_step, loop._reward_units.unit
+    rewards = steps.reward.numpy()[steps.step_type.numpy()[:, 1] != 0, 1]
+    assert unit > 1000 and set(rewards * unit) == {-1, 2**20 - 1}

@@ -29,6 +29,11 @@ def test_each_kind_of_range_has_its_own_map():
     np.testing.assert_allclose(actions(u), [[0.5, 750_000, 0.75, 7, -3]], rtol=1e-6)
 
 
+def test_the_whole_range_of_a_short_integer_is_spanned():
+    actions = ActionMap(box(-32768, 32767, np.int16), rescale=True)
+    assert actions(np.float32([[-1], [1]])).tolist() == [[-32768], [32767]]
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_any_box_gets_varied_actions_of_its_own_from_arrays_and_tensors(seed):
     random = np.random.default_rng(seed)

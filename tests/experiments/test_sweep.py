@@ -15,9 +15,9 @@ import scme_tf
 from scme_tf import UsageError
 from scme_tf.experiments import sweep
 from scme_tf.experiments.sweep.record import Record
-from scme_tf.runs import gin_files
 from scme_tf.runs.choices import Choices
 from scme_tf.runs.folder import RunFolder
+from scme_tf.runs.shipped import shipped
 
 SMALL = (
     "Evaluation.episodes = 10",
@@ -237,7 +237,7 @@ def test_a_wrong_grid_is_named(tmp_path, axes, cause):
         sweep.plan(tmp_path, Choices(), **axes)
 
 
-@pytest.mark.parametrize("name", gin_files.shipped("sweeps"))
+@pytest.mark.parametrize("name", shipped("sweeps"))
 def test_a_shipped_sweep_can_be_narrowed_to_one_method_and_task(tmp_path, name):
     part = ["Sweep.methods = ['none']", "Sweep.envs = ['Acrobot-v1']"]
     jobs = sweep.plan(tmp_path, Choices(gin_files=[f"sweeps/{name}.gin"], gin_params=part))

@@ -97,4 +97,4 @@ def test_launchers_run_as_scripts_and_help_loads_no_tensorflow(name):
     line = [sys.executable, "-X", "importtime", ROOT / "launchers" / f"{name}.py", "--help"]
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert "--root_dir" in done.stdout and "--gin_param" in done.stdout
-    assert " tensorflow\n" not in done.stderr and "launchers.common\n" in done.stderr
+    assert " numpy\n" not in done.stderr and "launchers.common\n" in done.stderr

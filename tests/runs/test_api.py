@@ -1,5 +1,6 @@
 """`train` and `load`, as a notebook or a script uses them."""
 
+import argparse
 import json
 import random
 import re
@@ -282,6 +283,9 @@ def test_digests_follow_content_and_not_state():
     assert made(counting, n=0, log=[], SIZE=1) != made(counting, n=0, log=[], SIZE=2)
     kind = "class Own:\n size = {}\n def step(self): return {}\nthing = lambda: Own()"
     assert len({made(kind.format(*pair)) for pair in ((1, 1), (1, 1), (2, 1), (1, 2))}) == 3
+    stored = "class thing:\n def __init__(self): self.size = size"
+    sizes = (1, 2, np.int64(3), [4], [5], argparse.Namespace(n=6), argparse.Namespace(n=7))
+    assert len({made(stored, size=size) for size in sizes}) == len(sizes)
     assert digest(net(3)) == digest(net(3)) != digest(net(4))
     assert digest(np.eye(40)) != digest(np.eye(40) * (np.arange(40) != 20))
 

@@ -55,6 +55,8 @@ def test_reward_wrappers_shape_training_and_leave_the_score_alone():
         lambda: halved(gymnasium.make("Corridor-v0")),
     ):
         assert first_episode(make_task(made))[1] == 3
+    limited = make_task(lambda: wrappers.TimeLimit(halved(toy_tasks.Corridor()), 9))
+    assert first_episode(limited)[1] == 3
     whole = functools.partial(Doubled, toy_tasks.Corridor())
     assert first_episode(make_task(whole)) == ([5, 5, 5], 15)
     normalised = make_task("toy_tasks:Corridor-v0", wrappers=[wrappers.NormalizeReward, halved])

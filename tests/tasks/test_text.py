@@ -35,6 +35,13 @@ def test_words_and_their_order_count_but_case_and_punctuation_do_not():
     np.testing.assert_array_equal(bag_of_words(tf.constant(texts)), bags)
 
 
+@pytest.mark.parametrize(
+    "pair", [("turn 90", "turn -90"), ("x<3", "x>3"), ("←", "→"), ("दिन", "दान")]
+)
+def test_signs_symbols_and_marks_count(pair):
+    assert np.not_equal(*bag_of_words(np.array(pair, object))).any()
+
+
 def test_a_policy_follows_orders_and_its_export_takes_them_as_strings(tmp_path):
     settings = {"Evaluation.count": 1, "OnPolicyLoop.rollout_steps": 16}
     scme_tf.train(Told, curiosity="rnd", steps=3000, root_dir=tmp_path / "run", settings=settings)

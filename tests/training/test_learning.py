@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from scme_tf import UsageError
-from scme_tf.runs import gin_files
 from scme_tf.runs.choices import Choices
 from scme_tf.runs.fixed_policies import evaluate_fixed_policy
 from scme_tf.runs.gin_table import GinTable
+from scme_tf.runs.shipped import shipped
 from scme_tf.training.loop import Loop
 
 SHORT = (
@@ -18,7 +18,7 @@ SHORT = (
     "OnPolicyLoop.rollout_steps = 16",
     "sac.hidden = (16,)",
 )
-AGENTS = gin_files.shipped("agents")
+AGENTS = shipped("agents")
 
 
 def assert_trains(train, env, agent, method, *bindings):
@@ -54,9 +54,7 @@ def test_spaces_and_methods(train, env, agent, method):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("pays", [False, True])
-@pytest.mark.parametrize(
-    ("agent", "method"), list(itertools.product(AGENTS, gin_files.shipped("curiosity")))
-)
+@pytest.mark.parametrize(("agent", "method"), list(itertools.product(AGENTS, shipped("curiosity"))))
 def test_every_agent_trains_with_every_method(train, agent, method, pays):
     own = {"slot-dqn": "dialogue/env3-Cafes", "sac": "toy_tasks:Reach-v0"}
     env = own.get(agent, "toy_tasks:Masked-v0")

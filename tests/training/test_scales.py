@@ -13,6 +13,7 @@ from scaled_tasks import Cue, Menu
 
 import scme_tf
 from scme_tf.agents.ppo import ppo
+from scme_tf.runs.folder import RunFolder
 from scme_tf.training.model import Model
 
 TIMES = (1.7e9 - 30, 1.7e9 + 30)
@@ -124,3 +125,12 @@ def test_an_action_far_out_on_an_open_side_is_found(agent, tmp_path):
             return observation, 1 - abs(float(action[0]) / 700 - 1), *rest
 
     assert train(Spend, agent, tmp_path, None).evaluation["return"] > 8
+
+
+def test_weights_for_observations_with_another_offset_are_refused(tmp_path):
+    source = train(functools.partial(Cue, shown=TIMES), "a2c", tmp_path, 1).root_dir
+    later = functools.partial(Cue, shown=(TIMES[0] + 5, TIMES[1] + 5))
+    again = train(later, "a2c", tmp_path / "later", 1, init_from=source).root_dir
+    assert RunFolder(again).read_task()["units"] == RunFolder(source).read_task()["units"]
+    with pytest.raises(scme_tf.UsageError, match="differ .* offset"):
+        train(Cue, "a2c", tmp_path / "other", 1, init_from=source)

@@ -11,7 +11,8 @@ from typing import Any
 
 from scme_tf.common.errors import require, require_counts
 from scme_tf.runs import gin_files, trust
-from scme_tf.runs.choices import DEFAULT_CURIOSITY, DEFAULT_ENV, Choices
+from scme_tf.runs.choices import Choices
+from scme_tf.runs.shipped import DEFAULT_CURIOSITY, DEFAULT_ENV, shipped
 from scme_tf.runs.spec import RunSpec
 
 MAX_RUNS = 100_000
@@ -141,7 +142,7 @@ def plan(root_dir: Path | str, common: Choices, **axes: Any) -> list[Job]:
         is_known = name in listed or name in (
             *sweep.envs,
             *sweep.methods,
-            *(sweep.agents or gin_files.shipped("agents")),
+            *(sweep.agents or shipped("agents")),
         )
         require(is_known, f"Sweep.bindings names {name!r}, which is not in the sweep.")
     common.check_data_is_used(was_named="envs" in asked or [*sweep.envs] != [DEFAULT_ENV])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 import toy_tasks
+from ai_edge_litert.interpreter import Interpreter
 from gymnasium import spaces
 from scaled_tasks import Cue, Menu
 
@@ -85,7 +86,7 @@ def test_a_tuple_of_masks_is_obeyed_by_the_policy_and_the_exports(agent, tmp_pat
     assert run.policy(seen[0], {"action_mask": masks}).tolist() == [0, 1]
     inputs = {"observation": seen, "action_mask": np.concatenate(masks)[None]}
     policy = serving(run, tmp_path)
-    lite = tf.lite.Interpreter(str(run.export(tmp_path / "policy.tflite")))
+    lite = Interpreter(str(run.export(tmp_path / "policy.tflite")))
     for act in (policy.signatures["serving_default"], lite.get_signature_runner()):
         assert np.array(act(**inputs)["action"]).tolist() == [[0, 1]]
 

@@ -30,13 +30,16 @@ def require_counts(minimum: int = 1, /, **values: Any) -> None:
 
 def require_between(low: float, high: float, /, **values: Any) -> None:
     """Checks that each value is a finite number in `[low, high]`."""
-    limits = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+    if high < math.inf:
+        limits = f" from {low} to {high}"
+    else:
+        limits = f" of at least {low}" if low > -math.inf else ""
     for name, value in values.items():
         require(
             isinstance(value, numbers.Real)
             and math.isfinite(value)
             and low <= float(value) <= high,
-            f"{name} must be a number {limits}, not {value!r}.",
+            f"{name} must be a number{limits}, not {value!r}.",
         )
 
 

@@ -34,6 +34,7 @@ _LATER_SETTINGS: dict[str, tuple[int, Any, str]] = {
     "Run.init_from": (5, None, "Run.env"),
     "Run.xla": (5, True, "Run.env"),
     "Evaluation.metrics": (5, (), "Evaluation.count"),
+    "Evaluation.stop_at_return": (5, None, "Evaluation.count"),
     "Run.rescale": (5, False, "Run.env"),
     "ActorCriticAgent.deviation_speed": (5, 1.0, "ActorCriticAgent.discount"),
 }

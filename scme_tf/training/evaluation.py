@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import math
 import statistics
 from collections.abc import Callable, Sequence
 
@@ -37,6 +38,7 @@ class Evaluation:
         max_episode_steps: Cuts off tasks without a time limit, where a policy may never finish.
             The result then has `cut_off`, the share of episodes that it ended.
         stop_at_success: Ends the run at the first evaluation with at least this `success`.
+        stop_at_return: The same for the mean `return`. Given both, either ends the run.
         metrics: Keys of an episode's last `info` to average too, as `InfoMetrics` takes them.
     """
 
@@ -48,6 +50,7 @@ class Evaluation:
         environments: int = 50,
         max_episode_steps: int = 10_000,
         stop_at_success: float | None = None,
+        stop_at_return: float | None = None,
         metrics: Sequence[str] = (),
     ) -> None:
         require_counts(
@@ -59,13 +62,18 @@ class Evaluation:
         require_flags(sample=sample)
         if stop_at_success is not None:
             require_between(0, 1, stop_at_success=stop_at_success)
+        if stop_at_return is not None:
+            require_between(-math.inf, math.inf, stop_at_return=stop_at_return)
         self.stop_at_success, self.metrics = stop_at_success, InfoMetrics(metrics)
+        self._goals = {"success": stop_at_success, "return": stop_at_return}
         self.count, self.episodes, self.sample = count, episodes, sample
         self._environments, self._max_episode_steps = environments, max_episode_steps
 
     def is_solved(self, scores: dict[str, float]) -> bool:
-        threshold = self.stop_at_success
-        return threshold is not None and scores.get("success", -1.0) >= threshold
+        return any(
+            goal is not None and scores.get(name, -math.inf) >= goal
+            for name, goal in self._goals.items()
+        )
 
     def acting(self, actor: Actor, random: RandomStream) -> Act:
         return compile_actor(actor, random if self.sample and actor.is_stochastic else None)

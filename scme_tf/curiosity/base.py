@@ -47,10 +47,12 @@ class Curiosity(tf.Module, abc.ABC):
         loss_weights: Factor of each term of `losses`; 1 where none is given.
         bonus_term: The term of `losses` that equals `raw_bonus`, if the method scores a
             transition just before learning from it. That saves a second pass.
+        pays_first: Whether a whole batch is scored before the model learns from it.
     """
 
     episodic = False
     bonus_term: str | None = None
+    pays_first = False
     most_weight = 0.3
     learn_every = 64
 
@@ -169,7 +171,10 @@ class Curiosity(tf.Module, abc.ABC):
     def learn_and_pay(
         self, transitions: Transitions, task_reward: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """`learn`, then `bonus`; returns the results of both."""
+        """The results of `learn` and of `bonus`, which comes second unless it `pays_first`."""
+        if self.pays_first:
+            bonus = self.bonus(transitions, task_reward)
+            return self.learn(transitions), bonus
         loss, term = self._learn(transitions)
         if self.bonus_term is None:
             return loss, self.bonus(transitions, task_reward)

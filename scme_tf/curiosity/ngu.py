@@ -53,6 +53,7 @@ class NGU(InverseModel):
     """
 
     episodic = True
+    pays_first = True  # The errors that it is compared with are from before an update too.
 
     def __init__(
         self,

@@ -43,6 +43,17 @@ def test_noveld_pays_the_rise_in_novelty_on_a_first_visit_only():
     np.testing.assert_allclose(bonus, [4 - 2 / 2, 0, 0, 3 - 4 / 2, 0])
 
 
+@pytest.mark.parametrize("method", [NovelD, NGU])
+def test_a_batch_is_paid_by_the_model_that_has_not_learnt_from_it(method):
+    model = method(LINE, ACTION, weight=1.0, learning_rate=0.1)
+    model.learn(walk(model, [0, 1, 2, 3]))
+    batch = walk(model, [0, 1, 4, 2, 7, 3, 9])
+    before = model.raw_bonus(batch).numpy()
+    _, paid = model.learn_and_pay(batch, tf.zeros([1, 6]))
+    np.testing.assert_allclose(paid[0], (before - before.mean()) / before.std(), atol=1e-3)
+    assert not np.allclose(model.raw_bonus(batch), before, rtol=0.01)
+
+
 def test_ride_pays_the_change_of_features_over_the_root_of_the_visits():
     model = RIDE(LINE, ACTION)
     model.embed = lambda position: position * [3.0, 4.0]  # A unit step is 5 long.

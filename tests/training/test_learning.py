@@ -12,6 +12,7 @@ from scme_tf.runs.choices import Choices
 from scme_tf.runs.fixed_policies import evaluate_fixed_policy
 from scme_tf.runs.gin_table import GinTable
 from scme_tf.runs.shipped import shipped
+from scme_tf.training.evaluation import Evaluation
 from scme_tf.training.loop import Loop
 
 SHORT = (
@@ -143,6 +144,26 @@ def test_frontier_finds_the_hilltop_and_the_run_stops_there(train, files):
     assert result["evaluation"]["success"] >= 0.9 and result["used"]["steps"] < 150_000
     train("Evaluation.stop_at_success = 0.9", steps=300_000, **settings)
     assert folder.read_result() == result
+
+
+@pytest.mark.parametrize(
+    ("scores", "is_solved"),
+    [
+        ({"return": -200.0}, True),
+        ({"return": -201.0}, False),
+        ({"return": -201.0, "success": 0.9}, True),
+        ({"return": -201.0, "success": 0.8}, False),
+    ],
+)
+def test_either_goal_of_an_evaluation_solves_the_task(scores, is_solved):
+    assert Evaluation(stop_at_success=0.9, stop_at_return=-200).is_solved(scores) == is_solved
+    assert not Evaluation().is_solved(scores)
+
+
+@pytest.mark.parametrize("goal", ["high", float("nan")])
+def test_a_return_to_stop_at_is_a_number(goal):
+    with pytest.raises(UsageError, match="stop_at_return must be a number, not"):
+        Evaluation(stop_at_return=goal)
 
 
 @pytest.mark.parametrize(("limit", "cut_off"), [(2, 1.0), (3, None), (4, None)])

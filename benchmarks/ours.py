@@ -117,6 +117,7 @@ def ppo_atari():
 def sac_process(env):
     """With its ten evaluations, its checkpoint and its export, which the peer does without."""
     flags = [f"--env={env}", "--agent=sac", "--curiosity=none", f"--steps={shared.PROCESS_STEPS}"]
+    flags.append("--gin_param=OffPolicyLoop.updates=1.0")  # As many as the peer makes.
     in_new_folder = 'folder=$(mktemp -d); "$@" --root_dir="$folder" && rm -r "$folder"'
     command = Path(sys.executable).with_name("scme-train")
     return shared.whole_process("sh", "-c", in_new_folder, "sh", command, *flags)

@@ -14,6 +14,7 @@ from scme_tf.environments.hindsight import Relabelled
 from scme_tf.training.replay import Replay
 
 GOALS = 8  # Kept for each transition.
+CANDIDATES = 16  # Drawn for each sample that is to be on the way to a goal.
 
 
 class HindsightReplay(Replay):
@@ -54,7 +55,10 @@ class HindsightReplay(Replay):
             self._write(np.concatenate(rows)[:, None], np.concatenate(values))
 
     def sample(self, batch_size: int, random: RandomStream) -> Steps:
-        rows = self._draw(batch_size, random)
+        seeking = batch_size // 2
+        rows = tf.concat(
+            [self._draw_on_the_way(seeking, random), self._draw(batch_size - seeking, random)], 0
+        )
         steps, arrival = self._read(rows), rows[:, 1]
         kept = tf.gather(self._relabelled, arrival)
         chosen = tf.gather(kept, random.integers([batch_size], GOALS), batch_dims=1)
@@ -75,3 +79,15 @@ class HindsightReplay(Replay):
             observation={**seen.observation, DESIRED_GOAL: goal},
         )
         return steps._replace(time_step=time_step)
+
+    def _draw_on_the_way(self, count: int, random: RandomStream) -> tf.Tensor:
+        """`[count, 2]` rows that, where a candidate allows, have a goal of theirs still to reach.
+
+        Until an arm touches its object, every goal is reached already, and teaches nothing.
+        """
+        candidates = tf.reshape(self._draw(count * CANDIDATES, random), [count, CANDIDATES, 2])
+        ahead, reward, _ = tf.unstack(tf.gather(self._relabelled, candidates), axis=-1)
+        best = tf.reduce_max(tf.where(ahead >= 0, reward, -np.inf))
+        is_on_the_way = tf.reduce_any((ahead >= 0) & (reward < best), (2, 3))
+        first = tf.argmax(tf.cast(is_on_the_way, tf.int32), 1)
+        return tf.gather(candidates, first, batch_dims=1)

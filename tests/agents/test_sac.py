@@ -51,6 +51,27 @@ def test_a_sample_is_relabelled_with_a_goal_that_its_episode_went_on_to_reach(tr
     assert (is_future | is_own).all() and 0.6 < np.mean(is_future) < 0.83
 
 
+def test_the_few_episodes_that_moved_the_goal_get_nearly_half_of_the_samples(trainer):
+    class Stuck(toy_tasks.Reach):
+        """Only one episode in six, whose goal is beyond 40, can move."""
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.goal = np.array([50.0 if self.goal > 16 / 3 else 30.0])
+            return self._seen(), {}
+
+        def step(self, action):
+            self.time, self.place = self.time + 1, self.place + (self.goal > 40)
+            return self._seen(), -1.0, False, self.time == 12, {}
+
+    settings = {"OffPolicyLoop.updates": 0, "sac.hidden": []}
+    loop = trainer(env=Stuck, agent="sac", curiosity="none", settings=settings).loop
+    for _ in range(65):
+        loop.iterate()
+    place = loop.replay.sample(2000, loop._sampling).time_step.observation["achieved_goal"]
+    assert 0.48 < np.mean(place[:, 1] > 0) < 0.65  # 1/2 (1 - (5/6)¹⁶) + 1/2 · 1/6, or 0.55.
+
+
 @pytest.mark.slow
 def test_it_learns_to_reach_goals(tmp_path):
     settings = {"sac.hidden": [64, 64], "Evaluation.count": 1}

@@ -118,6 +118,30 @@ def test_the_weight_rises_with_costs_and_fades_with_rewards(rewards, weight):
     assert schedule().numpy() == pytest.approx(weight, rel=1e-4)
 
 
+GOALS = dict.fromkeys(("achieved_goal", "desired_goal"), LINE) | {"observation": STATE}
+
+
+@pytest.mark.parametrize(
+    ("spec", "hindsight", "width"),
+    [(GOALS, True, 1), (GOALS, False, 6), ({"observation": STATE, "other": LINE}, True, 6)],
+)
+def test_with_hindsight_only_the_achieved_goal_is_seen(spec, hindsight, width):
+    assert Frontier(spec, ACTION, hindsight=hindsight).observations.width == width
+
+
+@pytest.mark.parametrize(
+    ("rewards", "weight"),
+    [([0, 1, 0, 1], 0.25), ([-1, 0, -1, 0], 0.25), ([0, 0, 0, 0], 0.01), ([0, 0.2, 0, 0.2], 0.05)],
+)
+def test_with_hindsight_the_weight_follows_the_rewards_and_no_goal_is_charged(rewards, weight):
+    model = Frontier(GOALS, ACTION, hindsight=True, least_weight=0.01)
+    model.raw_bonus = lambda batch: tf.constant([1.0, 3.0, 1.0, 3.0])[: len(batch.valid)]
+    step_types, discounts = tf.constant([[1], [2], [1], [2]]), tf.constant([[1.0], [0], [1], [0]])
+    batch = random_transitions(4).with_endings(step_types, discounts)
+    bonus = model.bonus(batch, tf.constant(rewards, tf.float32)[:, None])
+    np.testing.assert_allclose(bonus[:, 0], weight * np.array([-1, 1, -1, 1]), rtol=1e-3)
+
+
 def test_small_batches_are_paid_each_time_and_learnt_from_now_and_then():
     model = Frontier(STATE, ACTION, learn_every=30)
     results = [model.learn_and_pay(random_transitions(10), tf.zeros([10, 1])) for _ in range(7)]

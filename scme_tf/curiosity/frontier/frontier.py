@@ -1,6 +1,6 @@
 """Pays for states that the agent has seldom been near, ever and in this episode."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gin
@@ -12,11 +12,12 @@ from scme_tf.common.errors import (
     require_flags,
     require_non_negative,
 )
+from scme_tf.common.masks import ACHIEVED_GOAL, DESIRED_GOAL
 from scme_tf.common.tensors import Nest, merge_time, size, split_time, squared_distance
 from scme_tf.curiosity.base import Curiosity
 from scme_tf.curiosity.frontier.bank import Bank, squared_distances
 from scme_tf.curiosity.frontier.gate import Gate
-from scme_tf.curiosity.frontier.schedule import Schedule
+from scme_tf.curiosity.frontier.schedule import HindsightSchedule, Schedule
 from scme_tf.curiosity.rarity import Rarity
 from scme_tf.curiosity.transitions import Transitions
 from scme_tf.curiosity.visits import Trail, count_visits
@@ -49,6 +50,8 @@ class Frontier(Curiosity):
         least_weight: The default `weight` where a step costs nothing.
         fade: That weight is divided by 1 + this times the share of episodes that are rewarded.
         discount: The agent's γ, which sets the charge for a termination without reward.
+        hindsight: For an agent that relabels goals. If the observation has them, the model sees
+            the achieved goal alone, whatever is `ignored`, and follows a `HindsightSchedule`.
         learn_every: The model learns from one batch in this many transitions.
         encoder: A Keras network in place of the encoder's hidden layers.
     """
@@ -72,10 +75,15 @@ class Frontier(Curiosity):
         least_weight: float = 0.0025,
         fade: float = 2.0,
         discount: float = 0.99,
+        hindsight: bool = False,
         learn_every: int = 512,
         encoder: Layer | None = None,
         **common: Any,
     ) -> None:
+        keys = observation_spec.keys() if isinstance(observation_spec, Mapping) else set()
+        self._seeks_goals = hindsight and keys >= {ACHIEVED_GOAL, DESIRED_GOAL}
+        if self._seeks_goals:
+            common["ignored"] = sorted(keys - {ACHIEVED_GOAL})
         super().__init__(observation_spec, action_spec, **common)
         require_counts(latent_size=latent_size, horizon=horizon, learn_every=learn_every)
         require_counts(2, bank_size=bank_size)
@@ -83,7 +91,7 @@ class Frontier(Curiosity):
         require_non_negative(least_weight=least_weight, fade=fade)
         require_non_negative(density_power=density_power, rarity_weight=rarity_weight)
         require_between(0, 0.9999, discount=discount)
-        require_flags(gated=gated)
+        require_flags(gated=gated, hindsight=hindsight)
         seen = self.observations
         numbers = seen.width - seen.pixels
         self.encoder = Encoder(seen.shapes, hidden, "relu", latent_size, encoder)
@@ -91,7 +99,11 @@ class Frontier(Curiosity):
         self.gate = Gate(numbers, self.actions.width) if gated and numbers else None
         self.rarity = Rarity(numbers, 0, horizon) if numbers and rarity_weight else None
         self.bank = Bank(self._specs[0], bank_size, latent_size, horizon)
-        self.schedule = Schedule(least_weight, self.most_weight, fade)
+        self.schedule = (
+            HindsightSchedule(least_weight)
+            if self._seeks_goals
+            else Schedule(least_weight, self.most_weight, fade)
+        )
         self._step_size = tf.Variable(1.0, trainable=False)  # The mean of |z' - z|².
         self._spacing = tf.Variable(0.0, trainable=False)  # Matters where steps are tiny.
         self._unlearnt = tf.Variable(float(learn_every), trainable=False)
@@ -169,12 +181,15 @@ class Frontier(Curiosity):
     def bonus(self, transitions: Transitions, task_reward: tf.Tensor | None = None) -> tf.Tensor:
         """A termination without reward forfeits the mean raw bonus of all later steps.
 
-        Centring takes that mean off, which would make dying a way out of familiar states.
+        Centring takes that mean off, which would make dying a way out of familiar states. With
+        hindsight nothing is forfeited, as most terminations are goals, which often pay 0.
         """
         if task_reward is None or not tf.is_tensor(transitions.ended):
             return super().bonus(transitions, task_reward)
         self.schedule.update(transitions, task_reward)
         bonus, raw = super().bonus(transitions, task_reward), self.scaler.moments
+        if self._seeks_goals:
+            return bonus
         charge = self._weight() * raw.mean / raw.deviation / (1 - self._discount)
         died = transitions.valid & transitions.terminated & (task_reward <= 0)
         return bonus - tf.where(died, charge, 0.0)

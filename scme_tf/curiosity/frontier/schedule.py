@@ -35,3 +35,22 @@ class Schedule(tf.Module):
         found = tf.minimum(rewards / tf.maximum(endings, 1 / LONGEST_EPISODE), 1.0)
         heard = tf.clip_by_value(SHARE_OF_REWARD * cost, self._least, self._most)
         return heard / (1 + self._fade * found)
+
+
+class HindsightSchedule(tf.Module):
+    """Half the deviation of the rewards, and at least `least`.
+
+    Relabelled rewards are found from the start, so they cannot say when to fade. Their deviation
+    is the same whether a goal pays 1 or ends a cost of 1.
+    """
+
+    def __init__(self, least: float) -> None:
+        super().__init__()
+        self._rewards = RunningMoments(horizon=20_000)
+        self._least = least
+
+    def update(self, transitions: Transitions, reward: tf.Tensor) -> None:
+        self._rewards.update(merge_time(reward), transitions.is_valid)
+
+    def __call__(self) -> tf.Tensor:
+        return tf.maximum(SHARE_OF_REWARD * self._rewards.deviation, self._least)

@@ -106,8 +106,8 @@ class Dense(BaseFeaturesExtractor):
 
 
 def recurrent_ppo():
-    """As ours: two dense layers and an LSTM, which the policy and the value share."""
-    network = {"features_extractor_class": Dense, "lstm_hidden_size": 64, "net_arch": []}
+    """As ours: two dense layers and an LSTM, shared, then as many weights as our last layer."""
+    network = {"features_extractor_class": Dense, "lstm_hidden_size": 64, "net_arch": [64]}
     network |= {"shared_lstm": True, "enable_critic_lstm": False}
     sizes = {"n_steps": 32, "batch_size": 256, "n_epochs": 4, "policy_kwargs": network}
     return learning(RecurrentPPO("MlpLstmPolicy", batch_of("Untimed-v0", 64), **sizes), 4096)

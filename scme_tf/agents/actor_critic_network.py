@@ -32,6 +32,7 @@ class ActorCriticNetwork(Actor):
     """
 
     is_stochastic = True
+    features_class: type[Features] = Features
 
     def __init__(
         self,
@@ -45,7 +46,7 @@ class ActorCriticNetwork(Actor):
     ) -> None:
         super().__init__()
         require_counts(0, lstm_size=lstm_size)
-        self.features = Features(observation_spec)
+        self.features = self.features_class(observation_spec)
         shapes, images = self.features.shapes, self.features.has_images
         self.encoder = Encoder(shapes, hidden, "relu" if images else "tanh", custom=encoder)
         shared = images or lstm_size
@@ -68,7 +69,7 @@ class ActorCriticNetwork(Actor):
         hidden = self.encoder(self.features(observation))
         if self.lstm is not None:
             state = self._recur(self._drive(hidden), state)
-            hidden = state["lstm_h"]
+            hidden = self._read_out(state["lstm_h"], hidden)
         return self.action_head(hidden, observation, [tensors.size(hidden, 0)]), state
 
     def policy_and_value(self, observation: Nest) -> tuple[tfd.Distribution, tf.Tensor]:
@@ -90,7 +91,8 @@ class ActorCriticNetwork(Actor):
                 tf.nest.map_structure(tensors.swap_batch_and_time, inputs),
                 state,
             )
-            hidden = tensors.merge_time(tensors.swap_batch_and_time(states["lstm_h"]))
+            memory = tensors.merge_time(tensors.swap_batch_and_time(states["lstm_h"]))
+            hidden = self._read_out(memory, hidden)
         outer = [tensors.size(step_type, 0), tensors.size(step_type, 1)]
         return self._heads(observation, parts, hidden, outer)
 
@@ -106,6 +108,10 @@ class ActorCriticNetwork(Actor):
         values = self.value_head(hidden if self.critic is None else self.critic(parts))
         shape = outer if values.shape[1] == 1 else [*outer, values.shape[1]]
         return self.action_head(hidden, observation, outer), tf.reshape(values, shape)
+
+    def _read_out(self, memory: tf.Tensor, encoded: tf.Tensor) -> tf.Tensor:
+        """What the heads see, from the LSTM's `[N, H]` output and its `[N, D]` input."""
+        return memory
 
     def _drive(self, inputs: tf.Tensor) -> tf.Tensor:
         """`[N, 4 H]`, the inputs' part of the LSTM's gates. One product serves all time steps."""

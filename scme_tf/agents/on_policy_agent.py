@@ -69,6 +69,7 @@ class OnPolicyAgent(tf_agent.TFAgent):
         entropy_weight: float,
         value_weight: float,
         max_gradient_norm: float,
+        network_class: type[ActorCriticNetwork] = ActorCriticNetwork,
         deviation_speed: float = 1.0,
         bonus_discount: float | None = None,
         bonus_is_episodic: bool = False,
@@ -88,7 +89,7 @@ class OnPolicyAgent(tf_agent.TFAgent):
         require(isinstance(specs[0], TimeStep), f"Expected env.time_step_spec(), not {specs[0]}.")
         self.separates_rewards = bonus_discount is not None
         value_heads = 1 + self.separates_rewards
-        self.network = ActorCriticNetwork(
+        self.network = network_class(
             specs[0].observation, specs[1], hidden, lstm_size, encoder, deviation_speed, value_heads
         )
         self._regularisers = Regularisers(self.network)

@@ -9,6 +9,8 @@ from tf_agents.agents import tf_agent
 from tf_agents.trajectories import TimeStep, Trajectory
 
 from scme_tf.agents.actor import Learner
+from scme_tf.agents.actor_critic_network import ActorCriticNetwork
+from scme_tf.agents.memory_network import MemoryNetwork
 from scme_tf.agents.on_policy_agent import ActorCriticLosses, OnPolicyAgent, step_weights
 from scme_tf.common import tensors
 from scme_tf.common.errors import require_counts, require_non_negative
@@ -63,7 +65,7 @@ class PPO(OnPolicyAgent):
         entropy_weight: Factor of the policy's entropy.
         value_weight: Factor of the squared error of the standardised value.
         max_gradient_norm: Larger gradients are scaled down to this.
-        lstm_size: Units of an LSTM after the dense layers, or 0 for none. With one, a minibatch
+        lstm_size: Units of the LSTM of a `MemoryNetwork`, or 0 for none. With one, a minibatch
             holds whole sequences.
         bonus_discount: Gives the bonus of a `CuriousAgent` a value head with this discount. None
             sums it with the task's reward.
@@ -107,6 +109,7 @@ class PPO(OnPolicyAgent):
             entropy_weight=entropy_weight,
             value_weight=value_weight,
             max_gradient_norm=max_gradient_norm,
+            network_class=MemoryNetwork if lstm_size else ActorCriticNetwork,
             bonus_discount=bonus_discount,
             bonus_is_episodic=bonus_is_episodic,
         )

@@ -11,6 +11,7 @@ from scme_tf.common.masks import without_mask
 from scme_tf.common.steps import within_episode
 from scme_tf.common.tensors import Nest, merge_time, time_slice
 from scme_tf.nn.fields import Image, fields_of
+from scme_tf.nn.moments import RunningMoments
 
 
 class Features(tf.Module):
@@ -100,3 +101,23 @@ class Features(tf.Module):
             for given, (field, value) in zip(per_field, self._with_fields(values), strict=True)
         ]
         return tf.add_n([tf.reduce_sum(term, list(range(1, term.shape.rank))) for term in terms])
+
+
+class StandardisedFeatures(Features):
+    """Standardises bits and one-hot codes too, so a rare one stands out from those always on."""
+
+    def __init__(self, spec: Nest) -> None:
+        super().__init__(spec)
+        self._moments = RunningMoments(self.shapes[-1], 100_000) if self._widths else None
+
+    def __call__(self, values: Nest) -> list[tf.Tensor]:
+        parts = super().__call__(values)
+        if self._moments:
+            scale = tf.math.rsqrt(self._moments.variance + 0.01)
+            parts[-1] = tf.clip_by_value((parts[-1] - self._moments.mean) * scale, -5.0, 5.0)
+        return parts
+
+    def observe(self, values: Nest, valid: tf.Tensor | None = None) -> None:
+        super().observe(values, valid)
+        if self._moments:
+            self._moments.update(super().__call__(values)[-1], valid)

@@ -28,13 +28,21 @@ def in_units_of(source: str, model: Model, assembly: Assembly) -> Model:
     folder = _source_of(source)[0]
     folder.format_version()  # Refuses what is no run.
     ours = {units.leaf: units for units in model.units or ()}
-    theirs = {u["leaf"]: ObservationUnits(**u) for u in folder.read_task().get("units", ())}
+    stored = folder.read_task().get("units")
+    theirs = {fields["leaf"]: ObservationUnits(**fields) for fields in stored or ()}
     require(
-        ours.keys() == theirs.keys() and all(_are_alike(ours[i], theirs[i]) for i in ours),
+        all(_are_alike(ours[leaf], theirs[leaf]) for leaf in ours.keys() & theirs.keys())
+        and all(_is_ordinary((ours | theirs)[leaf]) for leaf in ours.keys() ^ theirs.keys())
+        and not (ours and stored is None),
         f"The weights of {source} do not fit this run's: the two tasks' observations differ in "
         "their shape, or far in their size or offset.",
     )
-    return assembly.model(stored=folder) if theirs else model
+    return assembly.model(stored=folder) if ours or theirs else model
+
+
+def _is_ordinary(units: ObservationUnits) -> bool:
+    """Whether the array would do as it is. A simulator's rounding errors can give it units."""
+    return not (units.is_image or np.any(units.origin)) and 1e-3 < np.max(units.unit) < 1e6
 
 
 def _are_alike(ours: ObservationUnits, theirs: ObservationUnits) -> bool:

@@ -6,7 +6,7 @@ import tensorflow as tf
 from tf_agents.specs import BoundedTensorSpec as Spec
 
 from scme_tf.curiosity.networks import Decoder
-from scme_tf.nn.features import Features
+from scme_tf.nn.features import Features, StandardisedFeatures
 from scme_tf.nn.networks import Encoder
 
 NORMAL_AT_ONE = -0.5 - 0.5 * math.log(2 * math.pi)
@@ -77,3 +77,12 @@ def test_images_of_any_layout_pass_through_convolutions_and_back(shape, part):
     decoded = Decoder(features.shapes, [8])(encoder(parts))
     assert [x.shape for x in decoded] == [x.shape for x in parts]
     assert isinstance(encoder.convolutions[0].layers[0], tf.keras.layers.Conv2D)
+
+
+def test_standardised_features_magnify_a_rare_bit_and_drop_a_constant_one():
+    """A bit that is on in one row of ten has the variance 0.09, and 0.01 is added."""
+    features = StandardisedFeatures(Spec([2], tf.float32, 0, 1))
+    bits = tf.constant([[1.0, 1.0]] + 9 * [[0.0, 1.0]])
+    features.observe(bits)
+    expected = np.array([[0.9, 0], [-0.1, 0]]) / 0.1**0.5
+    np.testing.assert_allclose(features(bits)[0][:2], expected, atol=1e-5)

@@ -135,3 +135,18 @@ def test_weights_for_observations_with_another_offset_are_refused(tmp_path):
     assert RunFolder(again).read_task()["units"] == RunFolder(source).read_task()["units"]
     with pytest.raises(scme_tf.UsageError, match="differ .* offset"):
         train(Cue, "a2c", tmp_path / "other", 1, init_from=source)
+
+
+@pytest.mark.parametrize("noises", [(0.0, 1e-15), (1e-15, 0.0)])
+def test_rounding_errors_in_one_task_do_not_keep_its_weights_from_another(tmp_path, noises):
+    def task(noise):
+        def see(cue):
+            return np.array([cue[0], noise * cue[0]])
+
+        space = spaces.Box(-np.inf, np.inf, (2,), np.float64)
+        return lambda: gymnasium.wrappers.TransformObservation(Cue(shown=(1.0, 2.0)), see, space)
+
+    source = train(task(noises[0]), "a2c", tmp_path, 1).root_dir
+    again = train(task(noises[1]), "a2c", tmp_path / "again", 1, init_from=source).root_dir
+    units = RunFolder(source).read_task()["units"]
+    assert bool(units) == bool(noises[0]) and RunFolder(again).read_task()["units"] == units

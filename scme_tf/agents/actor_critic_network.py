@@ -13,6 +13,7 @@ from scme_tf.common.errors import require_counts
 from scme_tf.common.randomness import RandomStream
 from scme_tf.common.tensors import Nest
 from scme_tf.nn.features import Features
+from scme_tf.nn.grounding import grounding_for
 from scme_tf.nn.networks import MLP, Encoder, Layer, fresh_copy
 
 State = dict[str, tf.Tensor]
@@ -47,6 +48,7 @@ class ActorCriticNetwork(Actor):
         super().__init__()
         require_counts(0, lstm_size=lstm_size)
         self.features = self.features_class(observation_spec)
+        self.grounding = grounding_for(observation_spec) if encoder is None else None
         shapes, images = self.features.shapes, self.features.has_images
         self.encoder = Encoder(shapes, hidden, "relu" if images else "tanh", custom=encoder)
         shared = images or lstm_size
@@ -66,7 +68,7 @@ class ActorCriticNetwork(Actor):
 
     def step(self, observation: Nest, state: State) -> tuple[tfd.Distribution, State]:
         """The `[B]` policy for one `[B, ...]` observation, and the next state."""
-        hidden = self.encoder(self.features(observation))
+        hidden = self.encoder(self._parts(observation))
         if self.lstm is not None:
             state = self._recur(self._drive(hidden), state)
             hidden = self._read_out(state["lstm_h"], hidden)
@@ -74,14 +76,14 @@ class ActorCriticNetwork(Actor):
 
     def policy_and_value(self, observation: Nest) -> tuple[tfd.Distribution, tf.Tensor]:
         """As `unroll`, for `[B, ...]` observations and a network without an LSTM."""
-        parts = self.features(observation)
+        parts = self._parts(observation)
         return self._heads(observation, parts, self.encoder(parts), [tensors.size(parts[0], 0)])
 
     def unroll(
         self, observation: Nest, step_type: tf.Tensor, state: State
     ) -> tuple[tfd.Distribution, tf.Tensor]:
         """The `[B, T]` policy and standardised values of sequences that begin in `state`."""
-        parts = self.features(tensors.merge_time(observation))
+        parts = self._parts(tensors.merge_time(observation))
         hidden = self.encoder(parts)
         if self.lstm is not None:
             drive = tensors.split_time(self._drive(hidden), step_type)
@@ -101,6 +103,12 @@ class ActorCriticNetwork(Actor):
     ) -> tuple[tf.Tensor, State]:
         policy, state = self.step(observation, state)
         return policy.mode() if random is None else policy.sample(seed=random.seed()), state
+
+    def _parts(self, observation: Nest) -> list[tf.Tensor]:
+        parts = self.features(observation)
+        if self.grounding:
+            parts[-1] = tf.concat([parts[-1], self.grounding(observation)], 1)
+        return parts
 
     def _heads(
         self, observation: Nest, parts: list[tf.Tensor], hidden: tf.Tensor, outer: list

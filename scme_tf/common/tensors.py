@@ -9,6 +9,7 @@ from tf_agents.specs import ArraySpec, tensor_spec
 from scme_tf.common.errors import require
 
 EXPONENTS = "exponents"  # The name of an action spec whose open elements are logarithms.
+WORDS = "words"  # The name of the spec of an encoded text.
 
 Nest = Any  # A tensor, array or spec, or dicts and tuples of them.
 

@@ -24,6 +24,7 @@ class NovelD(RND):
     """
 
     episodic = True
+    bonus_term = None
     pays_first = True  # Learning would take most from the newest states.
 
     def __init__(

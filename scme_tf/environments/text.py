@@ -7,9 +7,11 @@ import numpy as np
 import tensorflow as tf
 from tf_agents.specs import ArraySpec, BoundedArraySpec
 
+from scme_tf.common.tensors import WORDS
+
 BUCKETS = 512
 TEXT_SPEC = ArraySpec((), object)
-WORDS_SPEC = BoundedArraySpec((BUCKETS,), np.int8, 0, 1)
+WORDS_SPEC = BoundedArraySpec((BUCKETS,), np.int8, 0, 1, WORDS)
 _SPACING = (
     (r"-(\p{N})", "−\\1"),  # A minus sign is a symbol, and a hyphen is punctuation.
     (r"(\p{S})", r" \1 "),

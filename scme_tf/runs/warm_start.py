@@ -68,6 +68,9 @@ def copy_weights(source: str, model: Model, spec: RunSpec) -> None:
         theirs = Restored(folder, stored | given.as_asked(), weights, with_task=False).model
     shapes = [[tuple(v.shape) for v in m.actor.variables] for m in (theirs, model)]
     differing = [f"{a} there and {b} here" for a, b in zip(*shapes, strict=False) if a != b]
+    agents = [s.get("Run.agent_name") for s in (stored, spec)]
+    if agents[0] != agents[1]:
+        differing.insert(0, "the agent is {} there and {} here".format(*agents))
     require(
         shapes[0] == shapes[1],
         f"The weights of {source} do not fit this run's: "

@@ -9,12 +9,13 @@ from tf_agents.drivers.dynamic_step_driver import DynamicStepDriver
 from tf_agents.environments import TFPyEnvironment
 from tf_agents.replay_buffers import TFUniformReplayBuffer
 from tf_agents.specs import BoundedTensorSpec
+from tf_agents.trajectories import time_step_spec
 from tf_agents.utils import common
 
 from scme_tf import ActorCriticAgent, GymnasiumEnvironment
 from scme_tf.agents.actor_critic_network import ActorCriticNetwork
 from scme_tf.agents.advantages import generalised_advantages
-from scme_tf.agents.memory_network import MemoryNetwork
+from scme_tf.agents.ppo import PPO
 from scme_tf.common.randomness import seeded
 
 VALUES = tf.constant([[1.0, 2.0, 8.0, 100.0, 4.0]])
@@ -59,20 +60,22 @@ def test_the_lstm_steps_as_keras_cell_does_with_the_same_weights():
     np.testing.assert_allclose([state["lstm_h"], state["lstm_c"]], expected, atol=1e-6)
 
 
-def test_an_untrained_memory_network_still_shows_a_cue_after_twenty_steps():
+def test_an_untrained_recurrent_ppo_still_shows_a_cue_after_twenty_steps():
     """The cue is one of 200 bits, of which half are always on."""
     spec, action = BoundedTensorSpec([200], tf.float32, 0, 1), BoundedTensorSpec([], tf.int32, 0, 1)
     seen = np.tile(np.float32([0, 1]), (2, 21, 100))
     seen[0, 0, 0] = 1
 
-    def trace(network_class):
+    def trace(agent_class):
         with seeded(0):
-            network = network_class(spec, action, (64, 64), 64)
+            network = agent_class(
+                time_step_spec(spec), action, hidden=(64, 64), lstm_size=64
+            ).network
         network.features.observe(seen.reshape(-1, 200))
         _, values = network.unroll(seen, tf.fill([2, 21], MID), network.initial_state(2))
         return abs(values[0, -1] - values[1, -1])
 
-    assert trace(MemoryNetwork) > 0.01 > 10 * trace(ActorCriticNetwork)
+    assert trace(PPO) > 0.01 > 10 * trace(ActorCriticAgent)
 
 
 def test_a_recurrent_actor_critic_learns_to_remember_under_a_stock_driver():

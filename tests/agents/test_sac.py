@@ -23,6 +23,11 @@ def test_curiosity_does_not_see_the_desired_goal():
     assert (model.observations.width, Features(env.observation_spec()).width) == (2, 3)
 
 
+def test_sacs_default_bonus_sees_the_achieved_goal_alone(trainer):
+    built = trainer(env="toy_tasks:Reach-v0", agent="sac", settings={"sac.hidden": []})
+    assert built.model.curiosity.observations.width == 1
+
+
 def test_a_sample_is_relabelled_with_a_goal_that_its_episode_went_on_to_reach(trainer):
     settings = {"OffPolicyLoop.updates": 0, "OffPolicyLoop.replay_capacity": 200, "sac.hidden": []}
     built = trainer(env="toy_tasks:Reach-v0", agent="sac", curiosity="none", settings=settings)

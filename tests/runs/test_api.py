@@ -303,3 +303,5 @@ def test_a_run_starts_from_anothers_weights(quick, agent):
     with pytest.raises(UsageError, match=r"do not fit this run's: .*\(\d+,.*\) there and .* here"):
         quick(name="third", init_from=first.root_dir / "best", **again)
     assert not first.root_dir.with_name("third").exists()
+    with pytest.raises(UsageError, match=f"the agent is {agent} there and recurrent-ppo here"):
+        quick("toy_tasks:Masked-v0", "fourth", agent="recurrent-ppo", init_from=first.root_dir)

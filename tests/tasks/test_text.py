@@ -3,9 +3,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from gymnasium import spaces
+from tf_agents.specs import BoundedArraySpec
+from tf_agents.specs.tensor_spec import from_spec
 
 import scme_tf
-from scme_tf.environments.text import bag_of_words
+from scme_tf.environments.text import BUCKETS, WORDS_SPEC, bag_of_words
+from scme_tf.nn.grounding import FILTERS, grounding_for
 from scme_tf.runs.migrations import upgrade
 from scme_tf.runs.spec import RunSpec
 from scme_tf.tasks import make_task
@@ -54,6 +57,60 @@ def test_a_policy_follows_orders_and_its_export_takes_them_as_strings(tmp_path):
         run.policy({"order": 3, "noise": [0]})
     with pytest.raises(scme_tf.UsageError, match="TFLite has no built-in operator for .*String"):
         run.export(tmp_path / "out.tflite")
+
+
+def test_a_word_s_filter_finds_its_code_in_any_cell():
+    grounding = grounding_for(from_spec([BoundedArraySpec((2, 2), np.int32, 1, 3), WORDS_SPEC]))
+    seen = [tf.constant([[[1, 3], [3, 2]]] * 2), tf.one_hot([0, 1], BUCKETS)]
+    grounding(seen)
+    kernel = np.zeros((BUCKETS, 3, FILTERS))
+    kernel[0, :, 0], kernel[1, :, 0] = (-1, -1, 2), (5, -1, -1)  # They name the codes 3 and 1.
+    grounding.filters.kernel.assign(kernel.reshape(BUCKETS, -1))
+    np.testing.assert_array_equal(grounding(seen)[:, ::FILTERS], [[0, 2, 2, 0], [5, 0, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        [BoundedArraySpec((2, 2), np.int32, 1, 3), BoundedArraySpec((BUCKETS,), np.int8, 0, 1)],
+        [BoundedArraySpec((2, 2), np.float32, 1, 3), WORDS_SPEC],
+        [BoundedArraySpec((2, 2), np.int32, 0, 999), WORDS_SPEC],
+    ],
+)
+def test_grounding_needs_text_and_a_grid_of_a_few_codes(spec):
+    assert grounding_for(from_spec(spec)) is None
+
+
+class Pointed(gymnasium.Env):
+    """Is the named digit in the grid? A second text says nothing."""
+
+    observation_space = spaces.Dict(
+        digit=spaces.Text(9), greeting=spaces.Text(9), grid=spaces.Box(0, 6, (8, 8), np.uint8)
+    )
+    action_space = spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        digit, grid = self.np_random.integers(1, 7), np.zeros((8, 8), np.uint8)
+        grid.flat[self.np_random.choice(64, 3, False)] = 1 + self.np_random.choice(6, 3, False)
+        self.answer = digit in grid
+        self.seen = {"digit": str(digit), "greeting": "hi", "grid": grid}
+        return self.seen, {}
+
+    def step(self, action):
+        return self.seen, float(action == self.answer), True, False, {}
+
+
+@pytest.mark.slow
+def test_ppo_learns_to_find_what_a_text_names_in_a_grid(tmp_path):
+    settings = {"Evaluation.count": 1, "Evaluation.episodes": 200}
+    scme_tf.train(Pointed, curiosity="none", steps=40_000, root_dir=tmp_path, settings=settings)
+    run = scme_tf.load(tmp_path)
+    assert run.evaluation["return"] > 0.95  # Guessing gets 0.5.
+    served = tf.saved_model.load(str(tmp_path / "policy")).signatures["serving_default"]
+    texts = {"digit": tf.constant(["3", "4"]), "greeting": tf.constant(["hi", "hi"])}
+    grids = np.tile(np.diag([0, 1, 0, 2, 0, 3, 0, 0]), (2, 1, 1))
+    assert served(grid=tf.constant(grids, tf.uint8), **texts)["action"].numpy().tolist() == [1, 0]
 
 
 def test_a_mission_is_observed_where_it_matters_except_by_runs_of_format_4():

@@ -1,5 +1,7 @@
 """The standard protocol for Atari games (Machado et al. 2018)."""
 
+import atexit
+import weakref
 from typing import Any
 
 import gymnasium
@@ -9,6 +11,14 @@ from PIL import Image
 from scme_tf.common.errors import require_between
 
 FRAME_SKIP, STACKED_FRAMES, SIDE = 4, 4, 84
+_alive: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
+@atexit.register
+def _free_emulators() -> None:
+    """Compiled functions keep a run alive to the end, and ALE would print a report of the leak."""
+    for protocol in _alive:
+        protocol._ale = protocol.unwrapped.ale = None
 
 
 class AtariProtocol(gymnasium.Wrapper):
@@ -32,6 +42,7 @@ class AtariProtocol(gymnasium.Wrapper):
             0, 255, (STACKED_FRAMES, SIDE, SIDE), np.uint8
         )
         self.metadata = {**env.metadata, "render_fps": 60 // FRAME_SKIP}
+        _alive.add(self)
 
     def reset(self, **options: Any) -> tuple[np.ndarray, dict[str, Any]]:
         _, info = self.env.reset(**options)

@@ -152,6 +152,9 @@ class Encoder(tf.Module):
         self.dense = MLP(hidden if custom is None else (), activation, outputs, first_layer)
 
     def __call__(self, parts: list[tf.Tensor]) -> tf.Tensor:
+        if len(parts[0].shape) == 4 and parts[0].shape[0] == 1:
+            # oneDNN takes 40 times as long to convolve one image as two.
+            return self([tf.concat([part, part], 0) for part in parts])[:1]
         if self.custom is not None:
             encoded = self.custom(parts if len(parts) > 1 else parts[0], training=False)
             require(

@@ -264,10 +264,9 @@ class Curiosity(tf.Module, abc.ABC):
                 return action
             return tf.clip_by_value(action, spec.minimum, spec.maximum)
 
-        actions = map(
-            clip, tf.nest.flatten(transitions.action), tf.nest.flatten(self._specs[1]), strict=True
-        )
-        return transitions._replace(action=tf.nest.pack_sequence_as(transitions.action, [*actions]))
+        pairs = zip(*map(tf.nest.flatten, (transitions.action, self._specs[1])), strict=True)
+        actions = [clip(action, spec) for action, spec in pairs]
+        return transitions._replace(action=tf.nest.pack_sequence_as(transitions.action, actions))
 
     def _weight(self) -> tf.Tensor:
         return self.scaler.weight_for(self._sizes.mean[2], self.most_weight)

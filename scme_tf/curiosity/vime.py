@@ -132,7 +132,8 @@ class VIME(Curiosity):
             passes, next_state = self._predict(transitions)
             surprise = self._surprise(passes, next_state)
         gradients = tape.gradient(surprise, [layer.outputs for layer in passes])
-        return tf.add_n(list(map(Pass.information_gain, passes, gradients, strict=True)))
+        pairs = zip(passes, gradients, strict=True)
+        return tf.add_n([layer.information_gain(gradient) for layer, gradient in pairs])
 
     def forecast(self, transitions: Transitions) -> tuple[tf.Tensor, tf.Tensor]:
         passes, next_state = self._predict(transitions)

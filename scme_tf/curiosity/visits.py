@@ -30,10 +30,8 @@ def recall(
     age = remembered + tf.range(steps)[:, None] - tf.range(remembered + steps)
     is_earlier = (age > 0) & (age <= remembered) & (episode[:, :, None] == episodes[:, None])
     is_current = tf.cast(episodes[:, steps:] == episode[:, -1:], tf.float32)
-    after = map(
-        tf.ensure_shape, (known[:, steps:], is_current), (x.shape for x in trail), strict=True
-    )
-    return known, is_earlier, Trail(*after)
+    means = tf.ensure_shape(known[:, steps:], trail.means.shape)
+    return known, is_earlier, Trail(means, tf.ensure_shape(is_current, trail.is_current.shape))
 
 
 def count_visits(

@@ -42,7 +42,8 @@ class Grounding(tf.Module):
         codes = tf.cast(leaves[self._grid], tf.int32) - self._lowest
         count = codes.shape[1] * codes.shape[2]
         channels = tf.unstack(tf.reshape(codes, [-1, count, len(self._classes)]), axis=2)
-        cells = tf.concat([*map(tf.one_hot, channels, self._classes, strict=True)], 2)
+        pairs = zip(channels, self._classes, strict=True)
+        cells = tf.concat([tf.one_hot(codes, classes) for codes, classes in pairs], 2)
         return tf.reshape(tf.nn.relu(tf.matmul(cells, filters)), [-1, count * FILTERS])
 
 

@@ -88,6 +88,27 @@ def test_the_bonus_has_one_value_per_transition(method, batch, time):
     assert bonus.shape == (batch, time) and np.isfinite(bonus).all()
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_plain_tf_function_gives_what_eager_calls_give(method):
+    """It rewrites our code with AutoGraph, whose stand-ins for builtins lag behind Python's."""
+    batch = random_transitions(8, 2)
+
+    def results(wrap):
+        tf.keras.utils.set_random_seed(0)
+        model = method(STATE, ACTION)
+        model.build()
+
+        def step():
+            arrivals, memory = batch.observation[:, 1:], model.initial_memory(8)
+            novelty, _ = model.novelty(arrivals, ~batch.valid, memory)
+            return model.learn_and_pay(batch._replace(novelty=novelty), tf.ones([8, 2]))
+
+        return wrap(step)()
+
+    for traced, eager in zip(results(tf.function), results(lambda step: step), strict=True):
+        np.testing.assert_allclose(traced, eager, rtol=1e-3, atol=1e-3)
+
+
 def learn_four_cells(method):
     """Returns a trained model, the moves that it saw, and the same moves with unseen outcomes."""
     generator = np.random.default_rng(0)

@@ -14,6 +14,7 @@ class Atari(Family):
 
     prefixes = ("ALE/",)
     default_agent = "ppo"
+    has_own_networks = True
 
     def make(self, name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium.Env:
         ale = import_extra("ale_py", "atari")  # It registers the ids.

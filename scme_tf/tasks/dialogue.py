@@ -15,6 +15,7 @@ class Dialogue(Family):
     prefixes = ("dialogue/", "Dialogue-v")
     modules = ("scme_tf.dialogue",)
     default_agent = "slot-dqn"
+    has_own_networks = True
     shares_a_scale = True
     can_chat = True
     data_options = ("search_by",)

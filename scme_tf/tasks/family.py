@@ -31,6 +31,7 @@ class Family:
         prefixes: Its tasks' names start with one of these, after any `module:`.
         modules: An environment given in Python belongs if it inherits from a class in these.
         default_agent: For when none is named. None leaves it to `agent_for`.
+        has_own_networks: Whether its defaults hold whatever its tasks' spaces are.
         shares_a_scale: Whether the returns of its tasks can be averaged.
         can_chat: Whether its tasks have a `catalogue`.
         data_options: The options that say how to read the data, and so stay with it.
@@ -39,6 +40,7 @@ class Family:
     prefixes: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()
     default_agent: str | None = None
+    has_own_networks = False
     shares_a_scale = False
     can_chat = False
     data_options: tuple[str, ...] = ()

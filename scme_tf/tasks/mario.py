@@ -11,6 +11,7 @@ class Mario(Family):
     prefixes = ("mario/", "Mario-v")
     modules = ("scme_tf.environments.mario",)
     default_agent = "ppo"
+    has_own_networks = True
 
     def make(self, name: str, data_dir: str | None, options: dict[str, Any]) -> gymnasium.Env:
         from scme_tf.environments.mario import MarioEnv

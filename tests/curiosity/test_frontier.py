@@ -80,13 +80,14 @@ def test_the_bonus_falls_with_the_density_and_the_visits_and_rises_with_the_rari
     np.testing.assert_allclose(model.raw_bonus(batch), expected, rtol=1e-3)
 
 
-def test_visits_are_counted_in_units_of_a_step():
-    """A step is 10 long, so a state 3 away counts exp(-0.09 / 0.15)."""
-    model = on_a_line(gated=False)
+@pytest.mark.parametrize(("options", "count"), [({}, 0.5488), ({"visit_width": 0.9}, 0.9048)])
+def test_visits_are_counted_in_units_of_a_step(options, count):
+    """A step is 10 long, so a state 3 away counts exp(-0.09 / 0.15), or exp(-0.09 / 0.9)."""
+    model = on_a_line(gated=False, **options)
     model.learn(moves([0.0] * 8, [0.1] * 8))
     places, is_first = tf.constant([[[0.0], [0.03], [0.5], [0.5]]]), tf.constant([[1, 0, 0, 0]]) > 0
     novelty, _ = model.novelty(places, is_first, model.initial_memory(1))
-    np.testing.assert_allclose(novelty[0], [1, 1 / (1 + np.exp(-0.6)), 1, 0.5], rtol=1e-3)
+    np.testing.assert_allclose(novelty[0], [1, 1 / (1 + count), 1, 0.5], rtol=1e-3)
 
 
 def test_only_a_termination_without_reward_is_charged_the_mean_bonus_to_come():

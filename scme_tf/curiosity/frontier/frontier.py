@@ -23,7 +23,7 @@ from scme_tf.curiosity.transitions import Transitions
 from scme_tf.curiosity.visits import Trail, count_visits
 from scme_tf.nn.networks import MLP, Encoder, Layer
 
-DENSITY_WIDTH, VISIT_WIDTH = 0.1, 0.15  # Of the two kernels, in mean squared steps.
+DENSITY_WIDTH = 0.1  # Of its kernel, in mean squared steps.
 LEAST_DENSITY = 1e-4
 SAMPLE = 256  # Transitions that measure a step and update the gate.
 
@@ -42,6 +42,7 @@ class Frontier(Curiosity):
         latent_size: Dimensions of z.
         hidden: Widths of the encoder and of the predictor.
         memory_steps: How far back in the episode visits are counted; 0 for no counting.
+        visit_width: Of the kernel that counts them, in mean squared steps.
         bank_size: States that the density is estimated from.
         horizon: They are a sample of about the last this many transitions that were learnt from.
         density_power: The exponent of p; 0 leaves it out.
@@ -67,6 +68,7 @@ class Frontier(Curiosity):
         latent_size: int = 32,
         hidden: Sequence[int] = (128,),
         memory_steps: int = 256,
+        visit_width: float = 0.15,
         bank_size: int = 1024,
         horizon: int = 100_000,
         density_power: float = 0.75,
@@ -90,6 +92,7 @@ class Frontier(Curiosity):
         require_counts(0, memory_steps=memory_steps)
         require_non_negative(least_weight=least_weight, fade=fade)
         require_non_negative(density_power=density_power, rarity_weight=rarity_weight)
+        require_between(1e-6, 1e6, visit_width=visit_width)
         require_between(0, 0.9999, discount=discount)
         require_flags(gated=gated, hindsight=hindsight)
         seen = self.observations
@@ -108,6 +111,7 @@ class Frontier(Curiosity):
         self._spacing = tf.Variable(0.0, trainable=False)  # Matters where steps are tiny.
         self._unlearnt = tf.Variable(float(learn_every), trainable=False)
         self._latent_size, self._memory_steps = latent_size, memory_steps
+        self._visit_width = visit_width
         self.learn_every, self._discount = learn_every, discount
         self._density_power, self._rarity_weight = float(density_power), rarity_weight
 
@@ -149,7 +153,7 @@ class Frontier(Curiosity):
 
     def novelty(self, observation: Nest, is_first: tf.Tensor, memory: Nest) -> tuple[Nest, Nest]:
         latents = split_time(self.embed(merge_time(observation)), is_first)
-        scales = tf.sqrt(VISIT_WIDTH * self._step_size / 8) * tf.ones_like(latents)
+        scales = tf.sqrt(self._visit_width * self._step_size / 8) * tf.ones_like(latents)
         visits, memory = count_visits(latents, scales, is_first, memory)
         return 1 / (1 + visits), memory
 

@@ -9,10 +9,11 @@ import gymnasium
 
 from scme_tf.common.files import reading
 from scme_tf.common.randomness import derive_seed, seeded
+from scme_tf.environments.gymnasium_adapter import GymnasiumEnvironment
 from scme_tf.environments.observation_units import ObservationUnits
 from scme_tf.environments.pool import Pool
 from scme_tf.environments.stand_in import describe_spaces
-from scme_tf.runs import runtime
+from scme_tf.runs import runtime, traits
 from scme_tf.runs.folder import RunFolder
 from scme_tf.runs.gin_table import GinTable, blame_configuration
 from scme_tf.runs.portable import PortableTask
@@ -72,6 +73,7 @@ class Assembly:
                 run.xla,
                 run.rescale,
                 units,
+                self._fill_in_defaults,
             )
 
     def pool(self) -> Pool | None:
@@ -108,6 +110,10 @@ class Assembly:
         probe, (player,) = model.probe, model.probe.players
         spaces = describe_spaces(player.env, probe.mask_in_info)
         return {"spaces": spaces, **self.describe_data(player.env)}
+
+    def _fill_in_defaults(self, probe: GymnasiumEnvironment) -> None:
+        if not self.family(probe.players[0].env).has_own_networks:
+            traits.fill_in(self.table, probe)
 
 
 @functools.cache

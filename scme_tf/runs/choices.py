@@ -1,5 +1,6 @@
 """The edge: flags, gin files and keyword arguments become a `RunSpec`."""
 
+import contextlib
 import dataclasses
 import re
 from collections.abc import Mapping, Sequence
@@ -13,9 +14,8 @@ from scme_tf.runs.gin_files import find_file
 from scme_tf.runs.mixing import Method
 from scme_tf.runs.shipped import DEFAULT_CURIOSITY, DEFAULT_ENV, GIN_DIR, shipped
 from scme_tf.runs.spec import RunSpec
-from scme_tf.runs.task_kind import TaskKind
 from scme_tf.runs.values import Symbol, plain, replace_leaves
-from scme_tf.tasks import EnvMaker, families
+from scme_tf.tasks import EnvMaker, Family, families, family_of, make_task
 
 NAMED_BY = {
     "agent": ("Run.agent", "Run.agent_name", "Run.loop"),
@@ -122,10 +122,12 @@ class Choices:
             not self.data_dir or Path(self.data_dir).expanduser().exists(),
             f"The data at {self.data_dir} does not exist. Give its place with --data_dir.",
         )
-        kind = TaskKind.of(asked)
-        agent_file = find_file(self.agent or _shipped_agent(asked) or kind.agent, "agents")
+        family, agent = _family_and_agent(asked, self.agent or _shipped_agent(asked))
+        agent_file = find_file(agent, "agents")
+        names = (family.name, f"{family.name}-{agent_file.stem}")
+        optional = filter(Path.exists, (GIN_DIR / f"environments/{name}.gin" for name in names))
         defaults = gin_table.users_bindings() | self._chosen("agent", agent_file)
-        defaults |= kind.defaults(agent_file.stem, defaults | asked)
+        defaults |= gin_files.read(*optional)
         if self.curiosity or "Run.curiosity" not in defaults:
             parts = mixing.parts_of(self.curiosity or DEFAULT_CURIOSITY)
             specs = [self._method(part) for part in parts]
@@ -170,6 +172,21 @@ def _shipped_agent(spec: RunSpec) -> str | None:
     """The agent that the user's gin names, as a run's `config.gin` does."""
     name = spec.get("Run.agent_name")
     return name if name in shipped("agents") else None
+
+
+def _family_and_agent(spec: RunSpec, agent: str | Path | None) -> tuple[Family, str | Path]:
+    """Where the task's name does not tell, an environment is made to show what it is."""
+    name = spec.task.name
+    family = family_of(str(name))
+    if not callable(name) and (agent := agent or family.default_agent):
+        return family, agent
+    known = gin_table.users_bindings() | spec.where(lambda name: not name.startswith("Sweep."))
+    with gin_table.GinTable(known) as table, gin_table.blame_configuration():
+        env = table.configured(make_task)(name, spec.task.data_dir)
+        with contextlib.suppress(Exception):
+            env.close()
+    family = family_of(env) if callable(name) else family
+    return family, agent or family.default_agent or family.agent_for(env)
 
 
 def _from_python(settings: Mapping[str, Any]) -> RunSpec:

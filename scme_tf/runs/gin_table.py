@@ -6,7 +6,7 @@ import functools
 import importlib
 import pkgutil
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, ClassVar, Self
 
 import gin
@@ -75,6 +75,21 @@ class GinTable:
     def configured[T](self, target: Callable[..., T]) -> Callable[..., T]:
         """One of our plain functions or classes, called with the run's bindings."""
         return gin.get_configurable(target)
+
+    def fill_in(self, defaults: RunSpec, yields_to: Mapping[str, str]) -> None:
+        """Binds each default, unless its parameter or the one that it `yields_to` is bound."""
+        self._in_sight = dict(defaults.in_sight) | self._in_sight
+
+        def is_open(name: str) -> bool:
+            key = internals.ParsedBindingKey.parse(self._key(name))
+            bound = self._table["_CONFIG"].get(key.config_key, {})
+            return key.arg_name not in bound and yields_to.get(key.arg_name) not in bound
+
+        with self:
+            added = defaults.where(is_open)
+            self.spec |= added
+            for name in added.texts:
+                gin.bind_parameter(self._key(name), self._value(name))
 
     def used(self) -> RunSpec:
         """The settings of all that has been called so far, defaults too.

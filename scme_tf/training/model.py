@@ -40,6 +40,7 @@ class Model:
         xla: Whether XLA may be used.
         rescale: Whether actions, observations and rewards of unusual size get units.
         units: Those of the observations, if a stored run has measured them already.
+        on_probe: Sees `probe` before the agent and the method are built.
 
     Attributes:
         agent: What the loop trains: the stock agent, or a `CuriousAgent` around it.
@@ -63,6 +64,7 @@ class Model:
         xla: bool = True,
         rescale: bool = True,
         units: Sequence[ObservationUnits] | None = None,
+        on_probe: Callable[[GymnasiumEnvironment], None] = lambda probe: None,
     ) -> None:
         self.task, self.seed, self.environment_pays, self.xla = task, seed, environment_pays, xla
         self._enumerate_choices, self._seeds_globals = enumerate_choices, False
@@ -70,6 +72,7 @@ class Model:
         self.units = units or [] if rescale else None
         self.reward_units = RewardUnits() if rescale else None
         self.probe = probe = self._try_out(measure=rescale and units is None)
+        on_probe(probe)
         self.action_map, self.time_step_spec = probe.action_map, probe.time_step_spec()
         self.progress = tf.Variable(0.0, trainable=False)
 

@@ -3,7 +3,6 @@ import pickle
 
 import gymnasium
 import pytest
-import toy_tasks
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -150,32 +149,6 @@ def test_blocks_scopes_includes_and_windows_line_ends_are_read(tmp_path):
 def test_the_default_agent_follows_the_task(choices, agent, method):
     spec = Choices(**choices).resolve()
     assert (spec.get("Run.agent_name"), spec.texts["Run.curiosity"]) == (agent, method)
-
-
-@pytest.mark.parametrize(
-    ("shape", "settings", "expected"),
-    [
-        ((56, 56, 3), {}, ["PPO", "Frontier"]),
-        ((4, 16, 128), {}, ["PPO", "Frontier"]),
-        ((56, 56, 3), {"PPO.hidden": (256,)}, ["Frontier"]),
-        ((210, 160, 3), {}, []),
-        ((12, 12, 3), {}, []),
-        ((300,), {}, []),
-    ],
-)
-def test_a_small_image_gets_the_pixel_encoder_unless_layers_are_chosen(shape, settings, expected):
-    def env():
-        return toy_tasks.Noise(
-            gymnasium.spaces.Box(0, 255, shape, "uint8"), gymnasium.spaces.Discrete(2)
-        )
-
-    spec = Choices(env, "ppo", settings=settings).resolve()
-    assert [name for name in ("PPO", "Frontier") if f"{name}.encoder" in spec] == expected
-
-
-def test_the_bonus_fades_faster_on_a_goal_conditioned_task():
-    names = ("toy_tasks:Reach-v0", "toy_tasks:Corridor-v0")
-    assert [Choices(name, "ppo").resolve().get("Frontier.fade") for name in names] == [300, None]
 
 
 def test_search_columns_may_be_bound_on_the_run():

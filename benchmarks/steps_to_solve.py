@@ -20,7 +20,8 @@ from scme_tf.experiments.report.study import Study
 from scme_tf.experiments.report.tables.markdown import print_table
 
 OURS = "frontier"
-UNSEEN = {"MiniGrid-UnlockPickup-v0", "sparse/Hanoi6", "sparse/SwingUp"}  # In its design.
+UNSEEN = ["MiniGrid-UnlockPickup-v0", "sparse/Hanoi6", "sparse/SwingUp"]  # In its design.
+APART = dict.fromkeys(UNSEEN, "Unseen task") | {"sparse/DoorKeyPixels": "From pixels"}
 study = Study(find_runs(sys.argv[1]))
 methods = sorted(study.methods, key=lambda method: method.curiosity != OURS)
 
@@ -51,8 +52,12 @@ def cell(task, method):
     runs = study.finished(task, method)
     if not runs:
         return "not run"
-    mean = statistics.mean_of_seeds(log_steps(task, method), 0.95)
-    return with_cut_off(f"{text(mean)}, {sum(map(is_solved, runs))}/{len(runs)}", [task], method)
+    logarithms = log_steps(task, method)
+    if len(runs) > 2:
+        steps = text(statistics.mean_of_seeds(logarithms, 0.95))
+    else:  # An interval from two seeds would span orders of magnitude.
+        steps = " and ".join(f"{math.exp(x):,.0f}k" for x in logarithms)
+    return with_cut_off(f"{steps}, {sum(map(is_solved, runs))}/{len(runs)}", [task], method)
 
 
 def over_tasks(tasks, statistic, *compared, **style):
@@ -94,18 +99,17 @@ def draw_curves(path):
 
 
 def rows_of(tasks):
+    rows = [[task, *(cell(task, method) for method in methods)] for task in tasks]
+    if len(tasks) == 1:
+        return rows
     ours, *others = methods
     means = [over_tasks(tasks, statistics.mean, method) for method in methods]
     ratios = [over_tasks(tasks, difference, m, ours, digits=1, unit="x") for m in others]
-    return [
-        *([task, *(cell(task, method) for method in methods)] for task in tasks),
-        ["Geometric mean", *means],
-        [f"Over `{ours.curiosity}`", "", *ratios],
-    ]
+    return [*rows, ["Geometric mean", *means], [f"Over `{ours.curiosity}`", "", *ratios]]
 
 
-for title, is_unseen in (("Task", False), ("Unseen task", True)):
-    if tasks := [task for task in study.tasks if (task in UNSEEN) == is_unseen]:
+for title in ("Task", *dict.fromkeys(APART.values())):
+    if tasks := [task for task in study.tasks if APART.get(task, "Task") == title]:
         print_table([title, *(f"`{method.curiosity}`" for method in methods)], rows_of(tasks))
 if len(sys.argv) > 2:
     draw_curves(sys.argv[2])

@@ -16,13 +16,17 @@ def run(script, *folders):
 
 
 @pytest.mark.parametrize(
-    "command",
-    ["papers_table results/dialogue-table results/dialogue-greedy", "slot_tables results"],
+    ("command", "name", "count"),
+    [
+        ("papers_table results/dialogue-table results/dialogue-greedy", "dialogue-results", 4),
+        ("slot_tables results", "dialogue-results", 4),
+        ("steps_to_solve results/exploration", "exploration", 3),
+    ],
 )
-def test_the_docs_show_the_tables_of_the_kept_runs(command):
+def test_the_docs_show_the_tables_of_the_kept_runs(command, name, count):
     tables = [part for part in run(*command.split()).stdout.split("\n\n") if part.startswith("|")]
-    page = (ROOT / "docs/dialogue-results.md").read_text("utf-8")
-    assert len(tables) == 4
+    page = (ROOT / f"docs/{name}.md").read_text("utf-8")
+    assert len(tables) == count
     for table in tables:
         assert table in page
 
